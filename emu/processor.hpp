@@ -1,0 +1,64 @@
+// The processor: runs one thread for a budget of instructions and says why it stopped.
+#pragma once
+
+#include <memory>
+
+#include "emu/cpu_model.hpp"
+#include "emu/cpu_state.hpp"
+#include "emu/fault.hpp"
+#include "emu/memory/address_space.hpp"
+
+namespace rex64::emu {
+
+class Interpreter;
+
+// What instructions can sense of the world outside the machine.
+class Surroundings {
+ public:
+  virtual ~Surroundings() = default;
+  virtual u64 timestamp() = 0;  // For RDTSC and RDTSCP.
+  virtual u64 random() = 0;     // For RDRAND.
+};
+
+struct Stop {
+  enum class Reason : u8 {
+    budget,
+    syscall,         // SYSCALL has retired: rip is past it, and rcx and r11 hold rip and rflags.
+    legacy_syscall,  // INT 0x80 has retired.
+    fault,
+  };
+  Reason reason = Reason::budget;
+  u64 retired = 0;
+  Fault fault{};
+};
+
+struct ProcessorStatistics {
+  u64 instructions_retired = 0;
+  u64 instructions_decoded = 0;
+  u64 blocks_decoded = 0;
+  u64 code_pages_discarded = 0;  // Because their bytes changed or went away.
+  u64 cache_flushes = 0;         // Because the block cache was full.
+  u64 tlb_fills = 0;
+};
+
+// One per machine. It outlives the address spaces that it has run, and its PhysicalMemory outlives it.
+class Processor {
+ public:
+  Processor(PhysicalMemory& memory, Surroundings& surroundings, CpuModel model);
+  Processor(const Processor&) = delete;
+  Processor& operator=(const Processor&) = delete;
+  ~Processor();
+
+  // Retires exactly `budget` instructions, unless a syscall or a fault comes first. A repeated string instruction is
+  // one instruction; a very long one may pause with Reason::budget and fewer retired, so that the caller keeps control.
+  // Throws std::bad_alloc (MemoryLimitReached is one) when memory runs out.
+  Stop run(CpuState& cpu, AddressSpace& space, u64 budget);
+
+  CpuModel model() const;
+  const ProcessorStatistics& statistics() const;
+
+ private:
+  std::unique_ptr<Interpreter> interpreter_;
+};
+
+}  // namespace rex64::emu

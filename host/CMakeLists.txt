@@ -1,0 +1,1 @@
+rex64_layer(host USES tl::expected)

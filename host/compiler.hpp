@@ -1,0 +1,20 @@
+// What the interpreter asks of the compiler beyond standard C++.
+#pragma once
+
+#define REX64_INLINE __attribute__((always_inline)) inline
+
+#if __has_cpp_attribute(clang::musttail)
+#define REX64_TAIL_CALL [[clang::musttail]]
+#define REX64_TAIL_CALLS_ARE_GUARANTEED true
+#else
+#define REX64_TAIL_CALL
+#define REX64_TAIL_CALLS_ARE_GUARANTEED false
+#endif
+
+// Handlers never return to one another, so they have no use for callee-saved registers.
+// AddressSanitizer's stack frames need one of the registers that this convention passes arguments in.
+#if __has_cpp_attribute(clang::preserve_none) && !defined(REX64_SANITIZED)
+#define REX64_HANDLER_ABI [[clang::preserve_none]]
+#else
+#define REX64_HANDLER_ABI
+#endif
