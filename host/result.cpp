@@ -1,0 +1,103 @@
+// The words for each errno value.
+#include "host/result.hpp"
+
+namespace rex64 {
+namespace {
+
+constexpr std::pair<Errno, std::string_view> descriptions[] = {
+    {Errno::eperm, "Operation not permitted"},
+    {Errno::enoent, "No such file or directory"},
+    {Errno::esrch, "No such process"},
+    {Errno::eintr, "Interrupted system call"},
+    {Errno::eio, "Input/output error"},
+    {Errno::enxio, "No such device or address"},
+    {Errno::e2big, "Argument list too long"},
+    {Errno::enoexec, "Exec format error"},
+    {Errno::ebadf, "Bad file descriptor"},
+    {Errno::echild, "No child processes"},
+    {Errno::eagain, "Resource temporarily unavailable"},
+    {Errno::enomem, "Cannot allocate memory"},
+    {Errno::eacces, "Permission denied"},
+    {Errno::efault, "Bad address"},
+    {Errno::enotblk, "Block device required"},
+    {Errno::ebusy, "Device or resource busy"},
+    {Errno::eexist, "File exists"},
+    {Errno::exdev, "Invalid cross-device link"},
+    {Errno::enodev, "No such device"},
+    {Errno::enotdir, "Not a directory"},
+    {Errno::eisdir, "Is a directory"},
+    {Errno::einval, "Invalid argument"},
+    {Errno::enfile, "Too many open files in system"},
+    {Errno::emfile, "Too many open files"},
+    {Errno::enotty, "Inappropriate ioctl for device"},
+    {Errno::etxtbsy, "Text file busy"},
+    {Errno::efbig, "File too large"},
+    {Errno::enospc, "No space left on device"},
+    {Errno::espipe, "Illegal seek"},
+    {Errno::erofs, "Read-only file system"},
+    {Errno::emlink, "Too many links"},
+    {Errno::epipe, "Broken pipe"},
+    {Errno::edom, "Numerical argument out of domain"},
+    {Errno::erange, "Numerical result out of range"},
+    {Errno::edeadlk, "Resource deadlock avoided"},
+    {Errno::enametoolong, "File name too long"},
+    {Errno::enolck, "No locks available"},
+    {Errno::enosys, "Function not implemented"},
+    {Errno::enotempty, "Directory not empty"},
+    {Errno::eloop, "Too many levels of symbolic links"},
+    {Errno::enomsg, "No message of desired type"},
+    {Errno::enodata, "No data available"},
+    {Errno::eproto, "Protocol error"},
+    {Errno::ebadmsg, "Bad message"},
+    {Errno::eoverflow, "Value too large for defined data type"},
+    {Errno::ebadfd, "File descriptor in bad state"},
+    {Errno::elibbad, "Accessing a corrupted shared library"},
+    {Errno::eilseq, "Invalid or incomplete multibyte or wide character"},
+    {Errno::eusers, "Too many users"},
+    {Errno::enotsock, "Socket operation on non-socket"},
+    {Errno::edestaddrreq, "Destination address required"},
+    {Errno::emsgsize, "Message too long"},
+    {Errno::eprototype, "Protocol wrong type for socket"},
+    {Errno::enoprotoopt, "Protocol not available"},
+    {Errno::eprotonosupport, "Protocol not supported"},
+    {Errno::esocktnosupport, "Socket type not supported"},
+    {Errno::eopnotsupp, "Operation not supported"},
+    {Errno::epfnosupport, "Protocol family not supported"},
+    {Errno::eafnosupport, "Address family not supported by protocol"},
+    {Errno::eaddrinuse, "Address already in use"},
+    {Errno::eaddrnotavail, "Cannot assign requested address"},
+    {Errno::enetdown, "Network is down"},
+    {Errno::enetunreach, "Network is unreachable"},
+    {Errno::enetreset, "Network dropped connection on reset"},
+    {Errno::econnaborted, "Software caused connection abort"},
+    {Errno::econnreset, "Connection reset by peer"},
+    {Errno::enobufs, "No buffer space available"},
+    {Errno::eisconn, "Transport endpoint is already connected"},
+    {Errno::enotconn, "Transport endpoint is not connected"},
+    {Errno::eshutdown, "Cannot send after transport endpoint shutdown"},
+    {Errno::etoomanyrefs, "Too many references: cannot splice"},
+    {Errno::etimedout, "Connection timed out"},
+    {Errno::econnrefused, "Connection refused"},
+    {Errno::ehostdown, "Host is down"},
+    {Errno::ehostunreach, "No route to host"},
+    {Errno::ealready, "Operation already in progress"},
+    {Errno::einprogress, "Operation now in progress"},
+    {Errno::estale, "Stale file handle"},
+    {Errno::edquot, "Disk quota exceeded"},
+    {Errno::enomedium, "No medium found"},
+    {Errno::emediumtype, "Wrong medium type"},
+    {Errno::ecanceled, "Operation canceled"},
+    {Errno::eownerdead, "Owner died"},
+    {Errno::enotrecoverable, "State not recoverable"},
+};
+
+}  // namespace
+
+std::string_view describe(Errno error) {
+  for (const auto& [value, text] : descriptions) {
+    if (value == error) return text;
+  }
+  return "Unknown error";
+}
+
+}  // namespace rex64
