@@ -12,6 +12,10 @@ include(cmake/Layers.cmake)
 
 add_subdirectory(host)
 add_subdirectory(emu)
+add_subdirectory(loader)
+add_subdirectory(syscalls)
 
 enable_testing()
+include(cmake/Guests.cmake)
+include(cmake/Tests.cmake)
 add_subdirectory(tests)

@@ -1,0 +1,1 @@
+rex64_layer(syscalls USES rex64_loader)
