@@ -1,0 +1,29 @@
+// How a machine's Linux is set up.
+#pragma once
+
+#include <limits>
+#include <string>
+
+#include "emu/cpu_model.hpp"
+#include "syscalls/abi/time.hpp"
+
+namespace rex64::sys {
+
+// Each limit covers all of the machine's processes together.
+struct Options {
+  static constexpr u64 unlimited = std::numeric_limits<u64>::max();
+
+  emu::CpuModel cpu = emu::CpuModel::x86_64_v3;
+  std::string sysroot;  // Searched first for absolute paths. Empty for none.
+  std::string root;     // The guest's "/", which it cannot leave. Empty for the host's own.
+  bool network = true;
+  u64 max_instructions = unlimited;
+  u64 max_memory = unlimited;
+  u64 max_output = unlimited;
+  u64 max_tasks = 8192;  // Threads and zombies count. Past it, fork and clone fail with EAGAIN.
+  Nanoseconds timeout = never;
+
+  bool is_confined() const { return !root.empty(); }
+};
+
+}  // namespace rex64::sys
