@@ -49,10 +49,12 @@ struct alignas(8) X87Register {
 struct X87State {
   std::array<X87Register, 8> registers{};  // R0 to R7. ST(i) is registers[(top + i) % 8].
   u16 control = 0x037f;
-  u16 status = 0;  // Without its TOP field.
+  u16 status = 0;  // Without TOP, and without ES and B, which follow from the flags and the masks.
   u8 top = 0;
   u8 occupied = 0;  // Bit i is set when registers[i] is not empty: the tag word as FXSAVE abridges it.
   u16 last_opcode = 0;
+  u16 last_code_selector = 0;
+  u16 last_data_selector = 0;
   u64 last_instruction = 0;
   u64 last_operand = 0;
   bool operator==(const X87State&) const = default;

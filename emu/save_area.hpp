@@ -23,12 +23,24 @@ constexpr u64 xsave_components(CpuModel model) {
   return model == CpuModel::x86_64_v3 ? component::x87 | component::sse | component::avx : 0;
 }
 
-// As FXSAVE64 and XSAVE64. Bytes that the instruction does not write keep their values.
-void fxsave(const CpuState& cpu, std::span<u8, fxsave_area_size> area);
-void xsave(const CpuState& cpu, std::span<u8, xsave_area_size> area, u64 components);
+// The components that differ from their initial state.
+u64 components_in_use(const CpuState& cpu);
 
-// As FXRSTOR64 and XRSTOR64. They return false, with nothing changed, where the instruction would fault.
-[[nodiscard]] bool fxrstor(CpuState& cpu, std::span<const u8, fxsave_area_size> area);
-[[nodiscard]] bool xrstor(CpuState& cpu, std::span<const u8, xsave_area_size> area, u64 components);
+// How the x87's last instruction and operand are stored: in 64 bits (REX.W), or in 32 with a selector.
+enum class Pointers : bool { flat, segmented };
+
+using FxsaveArea = std::span<u8, fxsave_area_size>;
+using XsaveArea = std::span<u8, xsave_area_size>;
+
+// As the instructions. Bytes that the instruction does not write keep their values.
+void fxsave(const CpuState& cpu, FxsaveArea area, Pointers pointers = Pointers::flat);
+void xsave(const CpuState& cpu, XsaveArea area, u64 components, Pointers pointers = Pointers::flat);
+void xsavec(const CpuState& cpu, XsaveArea area, u64 components, Pointers pointers = Pointers::flat);
+
+// They return false, with nothing changed, where the instruction would fault.
+[[nodiscard]] bool fxrstor(CpuState& cpu, std::span<const u8, fxsave_area_size> area,
+                           Pointers pointers = Pointers::flat);
+[[nodiscard]] bool xrstor(CpuState& cpu, std::span<const u8, xsave_area_size> area, u64 components,
+                          Pointers pointers = Pointers::flat);
 
 }  // namespace rex64::emu
