@@ -17,3 +17,15 @@ function(rex64_test name)
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 300)
 endfunction()
+
+# rex64_compare(TEST PROGRAM [ARG...]) adds a test that runs the command on Linux and under rex64, each in an empty
+# folder, and compares standard output and the ending. A PROGRAM that rex64_guest() built here needs no path.
+function(rex64_compare test program)
+  get_source_file_property(is_guest ${CMAKE_CURRENT_BINARY_DIR}/${program} GENERATED)
+  if(is_guest)
+    set(program ${CMAKE_CURRENT_BINARY_DIR}/${program})
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 2 command "" "" "")
+  add_test(NAME ${test} COMMAND compare_with_linux ${program} ${command_UNPARSED_ARGUMENTS})
+  set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()

@@ -1,0 +1,10 @@
+add_library(rex64_test_support STATIC command.cpp)
+target_include_directories(rex64_test_support PUBLIC ${PROJECT_SOURCE_DIR})
+set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS REX64_COMMAND="${PROJECT_BINARY_DIR}/rex64")
+target_compile_options(rex64_test_support PRIVATE -O0)
+rex64_warnings(rex64_test_support)
+
+add_executable(compare_with_linux compare_with_linux.cpp)
+target_link_libraries(compare_with_linux PRIVATE rex64_test_support)
+target_compile_options(compare_with_linux PRIVATE -O0)
+rex64_warnings(compare_with_linux)
