@@ -164,6 +164,7 @@ Wide cosine(Number x) {
 }
 
 Wide tangent(Number x) {
+  if (x.exponent < -40) return irrational(widen(x));  // Just above x, which the division could not tell.
   const auto [angle, quarter_turns] = reduce(x);
   return irrational(sine_of(angle, quarter_turns + (x.negative ? 2 : 0)) / sine_of(angle, quarter_turns + 1));
 }
