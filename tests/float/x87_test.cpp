@@ -1,6 +1,7 @@
 // Soft float in 80 bits against the host's x87, in every mode, with overflow and underflow masked or not.
 #include <gtest/gtest.h>
 
+#include <cstring>
 #include <iomanip>
 
 #include "emu/float/control.hpp"
@@ -17,19 +18,21 @@ std::ostream& operator<<(std::ostream& out, Extended x) {
 namespace {
 
 struct Outcome {
-  Extended top;
+  Extended value;
   u16 status;
 };
 
-// Runs an instruction with a in ST(0) and b in ST(1).
-#define ON_CPU(instruction)                                                                                \
-  [](Extended x, Extended y, u16 control) {                                                                \
-    Outcome outcome;                                                                                       \
-    asm volatile("fninit; fldt %3; fldt %2; fldcw %4;" instruction "; fnstsw %1; fnclex; fstpt %0; fninit" \
-                 : "=m"(outcome.top), "=m"(outcome.status)                                                 \
-                 : "m"(x), "m"(y), "m"(control)                                                            \
-                 : "rax", "cc");                                                                           \
-    return outcome;                                                                                        \
+// Runs an instruction with a in ST(0) and b in ST(1), and gives the register that held a.
+#define ON_CPU(instruction)                                                                 \
+  [](Extended x, Extended y, u16 control) {                                                 \
+    Outcome outcome;                                                                        \
+    u8 saved[108];                                                                          \
+    asm volatile("fninit; fldt %3; fldt %2; fldcw %4;" instruction "; fnstsw %0; fnsave %1" \
+                 : "=m"(outcome.status), "=m"(saved)                                        \
+                 : "m"(x), "m"(y), "m"(control));                                           \
+    const int pushes = 6 - (outcome.status >> x87::top_shift & 7);                          \
+    std::memcpy(static_cast<void*>(&outcome.value), saved + 28 + 10 * pushes, 10);          \
+    return outcome;                                                                         \
   }
 
 enum class Kind : u8 {
@@ -49,8 +52,7 @@ bool within_an_ulp(Extended a, Extended b) {
 void expect_same(Kind kind, Outcome (*cpu)(Extended, Extended, u16),
                  Extended (*software)(Number, Number, Environment&)) {
   RandomFloats random;
-  int failures = 0;
-  for (long i = case_count(); i > 0 && failures < 12; --i) {
+  for (long i = case_count(); i > 0; --i) {
     const auto a = random.next<Extended>();
     const auto b = random.next<Extended>();
     const u64 precision = random.below(4);
@@ -63,12 +65,11 @@ void expect_same(Kind kind, Outcome (*cpu)(Extended, Extended, u16),
     const Extended result = software(unpack(a), unpack(b), env);
     const u16 status = env.raised | (env.rounded_up ? x87::c1 : 0);
     const bool same = kind == Kind::approximate
-                          ? (result == expected.top || within_an_ulp(result, expected.top)) &&
+                          ? (result == expected.value || within_an_ulp(result, expected.value)) &&
                                 env.raised == (expected.status & x87::exceptions)
-                          : result == expected.top && status == (expected.status & (x87::exceptions | x87::c1));
-    failures += !same;
-    EXPECT_TRUE(same) << a << ", " << b << " under " << control << ": the CPU gives " << expected.top << " with status "
-                      << expected.status << ", we give " << result << " with " << status;
+                          : result == expected.value && status == (expected.status & (x87::exceptions | x87::c1));
+    ASSERT_TRUE(same) << a << ", " << b << " under " << control << ": the CPU gives " << expected.value
+                      << " with status " << expected.status << ", we give " << result << " with " << status;
   }
 }
 
@@ -88,8 +89,8 @@ TEST(X87, RoundsToIntegers) { EXPECT_SAME(exact, "frndint", round_to_integer<Ext
 TEST(X87, Scales) { EXPECT_SAME(exact, "fscale", scale(a, b, env)); }
 
 TEST(X87, ExtractsBothParts) {
-  EXPECT_SAME(exact, "fxtract; fxch", extract(a, env).first);
-  EXPECT_SAME(exact, "fxtract", extract(a, env).second);
+  EXPECT_SAME(exact, "fxtract", extract(a, env).first);
+  EXPECT_SAME(exact, "fxtract; fxch", extract(a, env).second);
 }
 
 // C1 holds the quotient's lowest bit.
@@ -116,11 +117,7 @@ Extended of_angle(Extended (*function)(Number, Environment&), Number a, Environm
 
 TEST(X87, TakesSines) { EXPECT_SAME(approximate, "fsin", of_angle(fsin, a, env)); }
 TEST(X87, TakesCosines) { EXPECT_SAME(approximate, "fcos", of_angle(fcos, a, env)); }
-
-// FPTAN pushes 1 above its result, unless it refuses the angle and sets C2.
-TEST(X87, TakesTangents) {
-  EXPECT_SAME(approximate, "fptan; fnstsw %%ax; test $4, %%ah; jnz 1f; fincstp; 1:", of_angle(fptan, a, env));
-}
+TEST(X87, TakesTangents) { EXPECT_SAME(approximate, "fptan", of_angle(fptan, a, env)); }
 
 }  // namespace
 }  // namespace rex64::emu::fp
