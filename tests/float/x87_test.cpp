@@ -22,7 +22,7 @@ struct Outcome {
   u16 status;
 };
 
-// Runs an instruction with a in ST(0) and b in ST(1), and gives the register that held a.
+// Runs an instruction with a in ST(0) and b in ST(1), and gives what replaced a.
 #define ON_CPU(instruction)                                                                 \
   [](Extended x, Extended y, u16 control) {                                                 \
     Outcome outcome;                                                                        \
@@ -30,7 +30,7 @@ struct Outcome {
     asm volatile("fninit; fldt %3; fldt %2; fldcw %4;" instruction "; fnstsw %0; fnsave %1" \
                  : "=m"(outcome.status), "=m"(saved)                                        \
                  : "m"(x), "m"(y), "m"(control));                                           \
-    const int pushes = 6 - (outcome.status >> x87::top_shift & 7);                          \
+    const int pushes = std::max(0, 6 - (outcome.status >> x87::top_shift & 7));             \
     std::memcpy(static_cast<void*>(&outcome.value), saved + 28 + 10 * pushes, 10);          \
     return outcome;                                                                         \
   }
