@@ -1,3 +1,20 @@
 rex64_layer(emu USES rex64_host Zydis::Zydis)
+
 # Guest arithmetic rounds after every operation, so the compiler must not fuse a multiplication with an addition.
-target_compile_options(rex64_emu PRIVATE -ffp-contract=off -fno-math-errno)
+# Wide vectors pass only between inlined functions, so their calling convention is of no concern.
+target_compile_options(rex64_emu PRIVATE -ffp-contract=off -fno-math-errno PUBLIC $<BUILD_INTERFACE:-Wno-psabi>)
+
+# Hardening that some distributions turn on would add work to every handler.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-fcf-protection=none REX64_HAS_CF_PROTECTION_FLAG)
+target_compile_options(rex64_emu PRIVATE -fno-stack-protector
+                                         $<$<BOOL:${REX64_HAS_CF_PROTECTION_FLAG}>:-fcf-protection=none>)
+
+option(REX64_PORTABLE "Run on every processor of the host's architecture, not only on ones like this machine's" OFF)
+if(NOT REX64_PORTABLE AND NOT CMAKE_CROSSCOMPILING)
+  include(CheckCXXSourceRuns)
+  check_cxx_source_runs([[
+    int main() { return !(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma")); }
+  ]] REX64_HOST_IS_X86_64_V3)
+  target_compile_options(rex64_emu PRIVATE $<$<BOOL:${REX64_HOST_IS_X86_64_V3}>:-march=x86-64-v3>)
+endif()

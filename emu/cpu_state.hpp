@@ -57,6 +57,13 @@ struct X87State {
   u16 last_data_selector = 0;
   u64 last_instruction = 0;
   u64 last_operand = 0;
+
+  // An exception flag is set and not masked: the next waiting instruction raises it.
+  bool has_pending_exception() const { return (status & ~control & 0x3f) != 0; }
+  void enter_mmx() {
+    top = 0;
+    occupied = 0xff;
+  }
   bool operator==(const X87State&) const = default;
 };
 

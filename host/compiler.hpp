@@ -18,3 +18,20 @@
 #else
 #define REX64_HANDLER_ABI
 #endif
+
+#if __has_builtin(__builtin_unpredictable)
+#define REX64_UNPREDICTABLE(condition) __builtin_unpredictable(condition)
+#else
+#define REX64_UNPREDICTABLE(condition) __builtin_expect_with_probability(condition, true, 0.5)
+#endif
+
+namespace rex64 {
+
+// Hides where a value came from, so that the optimiser uses the register that holds it and does not compute it again.
+template <class T>
+REX64_INLINE T opaque(T value) {
+  __asm__("" : "+r"(value));
+  return value;
+}
+
+}  // namespace rex64
