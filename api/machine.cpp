@@ -1,0 +1,205 @@
+// A Machine is a host and a kernel.
+#include "rex64/machine.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "api/registers.hpp"
+#include "api/report.hpp"
+#include "host/environment.hpp"
+#include "syscalls/kernel.hpp"
+
+namespace rex64 {
+namespace {
+
+constexpr u64 no_budget = sys::Options::unlimited;
+
+sys::Options kernel_options(const Options& options) {
+  constexpr emu::CpuModel models[] = {emu::CpuModel::x86_64, emu::CpuModel::x86_64_v2, emu::CpuModel::x86_64_v3};
+  sys::Options result;
+  result.cpu = models[static_cast<int>(options.cpu)];
+  result.sysroot = options.sysroot;
+  result.root = options.root;
+  result.network = options.network;
+  result.max_instructions = options.max_instructions.value_or(result.max_instructions);
+  result.max_memory = options.max_memory.value_or(result.max_memory);
+  result.max_output = options.max_output.value_or(result.max_output);
+  result.max_tasks = options.max_processes.value_or(result.max_tasks);
+  if (options.timeout) result.timeout = options.timeout->count();
+  return result;
+}
+
+// The paths that `program` may mean, best first. They are the guest's paths, so they stay within its root.
+std::vector<std::string> candidates_for(const std::string& program, const std::vector<std::string>& environment) {
+  if (program.empty() || program.find('/') != std::string::npos) return {program};
+  constexpr std::string_view prefix = "PATH=";
+  const auto variable = std::ranges::find_if(environment, [&](const auto& word) { return word.starts_with(prefix); });
+  const std::string folders = variable == environment.end() ? "/bin:/usr/bin" : variable->substr(prefix.size());
+
+  std::vector<std::string> paths;
+  for (std::size_t start = 0; start <= folders.size();) {
+    const std::size_t end = std::min(folders.find(':', start), folders.size());
+    paths.push_back(fmt::format("{}/{}", end == start ? "." : folders.substr(start, end - start), program));
+    start = end + 1;
+  }
+  paths.push_back("./" + program);
+  return paths;
+}
+
+// A guest's page can be touched for the first time here, and so meet the limit.
+template <class Action>
+auto within_memory(Action action) {
+  try {
+    return action();
+  } catch (const emu::MemoryLimitReached&) {
+    throw Error(Error::Kind::other, "the memory limit is too low for this program");
+  } catch (const std::bad_alloc&) {
+    throw Error(Error::Kind::other, "out of memory");
+  }
+}
+
+}  // namespace
+
+struct Machine::Parts {
+  explicit Parts(const Options& chosen)
+      : options(chosen),
+        host(host::make_native_host(options.stand_in ? host::Role::stand_in : host::Role::embedded)),
+        kernel(*host, kernel_options(options)) {}
+
+  sys::Task& task() {
+    sys::Task* const current = kernel.current_task();
+    if (!current) throw Error(Error::Kind::other, "no program is running");
+    return *current;
+  }
+
+  Options options;
+  std::unique_ptr<host::Host> host;
+  sys::Kernel kernel;
+  bool is_loaded = false;
+  std::optional<Stop> ending;
+};
+
+std::string_view version() { return REX64_VERSION; }
+
+std::vector<std::string> host_environment() { return host::environment(); }
+
+Machine::Machine(const Options& options) : parts_(within_memory([&] { return std::make_unique<Parts>(options); })) {}
+Machine::Machine(Machine&& other) noexcept = default;
+Machine& Machine::operator=(Machine&& other) noexcept = default;
+Machine::~Machine() = default;
+
+void Machine::load(const std::vector<std::string>& command, const std::vector<std::string>& environment) {
+  if (parts_->is_loaded) throw Error(Error::Kind::other, "the machine already has a program");
+  if (command.empty()) throw Error(Error::Kind::other, "the command is empty");
+
+  // A file that cannot run, such as the host's own build of the program, gives way to a later one that can.
+  std::optional<Error> refusal;
+  for (const std::string& path : candidates_for(command[0], environment)) {
+    const auto failure = within_memory([&] { return parts_->kernel.start(path, command, environment); });
+    parts_->is_loaded = !failure;
+    if (parts_->is_loaded) return;
+    const bool is_searching = path != command[0];
+    const Error error = api::report(*failure, path);
+    // A folder of PATH that we may not look into says nothing about the program.
+    const bool is_hidden = failure->error == Errno::eacces && failure->reason.empty();
+    const bool is_absent = error.kind() == Error::Kind::not_found || is_hidden;
+    if (!refusal && !(is_searching && is_absent)) refusal = error;
+  }
+  throw refusal.value_or(Error(Error::Kind::not_found, command[0] + ": not found in PATH or in the working folder"));
+}
+
+Stop Machine::run_for(std::uint64_t instructions) {
+  if (!parts_->is_loaded) throw Error(Error::Kind::other, "no program is loaded");
+  if (parts_->ending) return *parts_->ending;
+  Stop stop = api::report(parts_->kernel.run(instructions), parts_->options);
+  if (stop.has_ended()) parts_->ending = stop;
+  return stop;
+}
+
+Stop Machine::run() {
+  while (true) {
+    Stop stop = run_for(no_budget);
+    if (stop.has_ended()) return stop;
+    if (stop.reason == Stop::Reason::waiting) wait();
+  }
+}
+
+Stop Machine::step() {
+  while (true) {
+    Stop stop = run_for(1);
+    if (stop.reason != Stop::Reason::waiting) return stop;
+    wait();
+  }
+}
+
+void Machine::wait() { parts_->kernel.wait(); }
+
+void Machine::finish() {
+  if (run().reason == Stop::Reason::limit) return;
+  while (parts_->kernel.has_living_processes()) {
+    const sys::Outcome::Kind kind = parts_->kernel.run(no_budget).kind;
+    if (kind == sys::Outcome::Kind::limit) return;
+    if (kind == sys::Outcome::Kind::waiting) wait();
+  }
+}
+
+void Machine::exit_process(int status, int signal) {
+  std::fflush(nullptr);
+  const bool has_survivors =
+      parts_->ending && parts_->ending->reason != Stop::Reason::limit && parts_->kernel.has_living_processes();
+  if (has_survivors) {
+    host::detach(status, signal);
+    finish();
+  }
+  if (signal != 0) host::die_by_signal(signal);
+  std::_Exit(status);  // The host frees a large guest's memory far sooner than destructors would.
+}
+
+Registers Machine::registers() const { return api::read_registers(parts_->task().cpu); }
+
+void Machine::set_registers(const Registers& registers) { api::write_registers(parts_->task().cpu, registers); }
+
+std::size_t Machine::read_memory(std::uint64_t address, std::span<std::byte> bytes) const {
+  const std::span into(reinterpret_cast<u8*>(bytes.data()), bytes.size());
+  return within_memory([&] { return parts_->task().space().read(address, into, emu::Rights::debugger); });
+}
+
+std::size_t Machine::write_memory(std::uint64_t address, std::span<const std::byte> bytes) {
+  const std::span from(reinterpret_cast<const u8*>(bytes.data()), bytes.size());
+  return within_memory([&] { return parts_->task().space().write(address, from, emu::Rights::debugger); });
+}
+
+std::vector<Mapping> Machine::mappings() const {
+  std::vector<Mapping> mappings;
+  for (const auto& [end, region] : parts_->task().space().regions().all()) {
+    mappings.push_back({.start = region.range.start,
+                        .end = end,
+                        .readable = region.protection.read,
+                        .writable = region.protection.write,
+                        .executable = region.protection.execute,
+                        .shared = region.is_shared,
+                        .name = region.name});
+  }
+  return mappings;
+}
+
+Statistics Machine::statistics() const {
+  const sys::KernelStatistics& kernel = parts_->kernel.statistics();
+  const emu::ProcessorStatistics& processor = parts_->kernel.processor().statistics();
+  return {.instructions = kernel.instructions,
+          .syscalls = kernel.syscalls,
+          .processes = kernel.processes,
+          .threads = kernel.threads,
+          .peak_memory = parts_->kernel.memory().peak(),
+          .instructions_decoded = processor.instructions_decoded,
+          .blocks_decoded = processor.blocks_decoded,
+          .code_pages_discarded = processor.code_pages_discarded,
+          .block_cache_flushes = processor.cache_flushes,
+          .tlb_fills = processor.tlb_fills,
+          .unsupported_syscalls = kernel.unsupported_syscalls};
+}
+
+}  // namespace rex64

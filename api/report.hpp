@@ -1,0 +1,13 @@
+// Puts what the kernel reports into the public types, and into words.
+#pragma once
+
+#include "rex64/options.hpp"
+#include "rex64/stop.hpp"
+#include "syscalls/outcome.hpp"
+
+namespace rex64::api {
+
+Stop report(const sys::Outcome& outcome, const Options& options);
+Error report(const sys::ExecError& failure, std::string_view program);
+
+}  // namespace rex64::api

@@ -1,0 +1,26 @@
+# Defaults that have to be chosen before project(): an optimised build, by the compiler with the fastest interpreter.
+# That is Clang 19 or later, whose handlers end in guaranteed tail calls and save no registers.
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  return()
+endif()
+
+set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug")
+
+if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND NOT CMAKE_TOOLCHAIN_FILE)
+  foreach(version RANGE 30 19 -1)
+    find_program(clang_cxx clang++-${version} NO_CACHE)
+    find_program(clang_c clang-${version} NO_CACHE)
+    if(clang_cxx AND clang_c)
+      break()
+    endif()
+  endforeach()
+  find_program(clang_cxx clang++ NO_CACHE)
+  find_program(clang_c clang NO_CACHE)
+  if(clang_cxx AND clang_c)
+    execute_process(COMMAND ${clang_cxx} -dumpversion OUTPUT_VARIABLE clang_version ERROR_QUIET)
+    if(clang_version VERSION_GREATER_EQUAL 19)
+      set(CMAKE_CXX_COMPILER ${clang_cxx} CACHE FILEPATH "C++ compiler")
+      set(CMAKE_C_COMPILER ${clang_c} CACHE FILEPATH "C compiler")
+    endif()
+  endif()
+endif()

@@ -1,0 +1,68 @@
+// rex64's C++ interface: make a machine, load a program, run it and look inside. See docs/library.md.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rex64/options.hpp"
+#include "rex64/state.hpp"
+#include "rex64/stop.hpp"
+
+namespace rex64 {
+
+/// Such as "1.2.3".
+std::string_view version();
+
+/// The calling process's environment, as NAME=VALUE words.
+std::vector<std::string> host_environment();
+
+/// An x86-64 computer that runs one Linux program, and the processes that it starts, on the caller's thread.
+/// The program inherits the caller's open descriptors and working folder. Machines share no state.
+class Machine {
+ public:
+  explicit Machine(const Options& options = {});
+  Machine(Machine&& other) noexcept;
+  Machine& operator=(Machine&& other) noexcept;
+  ~Machine();
+
+  /// Loads `command[0]`, stopped before its first instruction, with `command` as its argv. A name without a slash is
+  /// looked for in the environment's PATH, and then in the working folder. The file needs no execute bit.
+  void load(const std::vector<std::string>& command, const std::vector<std::string>& environment = host_environment());
+
+  /// Runs until the program ends. Once it has, this and the next two give the same answer again.
+  Stop run();
+  /// Runs exactly this many instructions, unless the program ends or has to wait first. Never sleeps.
+  Stop run_for(std::uint64_t instructions);
+  /// Runs one instruction, sleeping first if the program is waiting.
+  Stop step();
+  /// Sleeps until a waiting thread may be able to go on.
+  void wait();
+
+  /// Runs the processes that outlive the program to their end. Destroying the machine kills them instead.
+  void finish();
+  /// Ends the calling process as the program ended: by `signal`, or with `status` if that is 0. Whoever waits for it
+  /// hears at once, while the processes that outlive the program go on in the background.
+  [[noreturn]] void exit_process(int status, int signal = 0);
+
+  /// These concern the thread that runs next, and throw Error when there is none.
+  Registers registers() const;
+  /// Bits of rflags and mxcsr that no instruction can change are ignored.
+  void set_registers(const Registers& registers);
+  /// As a debugger, these two ignore the permissions of private pages. They return how many bytes they could reach.
+  std::size_t read_memory(std::uint64_t address, std::span<std::byte> bytes) const;
+  std::size_t write_memory(std::uint64_t address, std::span<const std::byte> bytes);
+  std::vector<Mapping> mappings() const;
+
+  Statistics statistics() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace rex64

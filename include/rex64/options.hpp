@@ -1,0 +1,42 @@
+// How a machine is set up.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace rex64 {
+
+enum class Engine { interpreter };
+
+/// The processor that the guest sees: what CPUID reports, and which instructions raise SIGILL.
+enum class Cpu { x86_64, x86_64_v2, x86_64_v3 };
+
+/// The psABI's name for the level, such as "x86-64-v2".
+std::string_view name_of(Cpu cpu);
+
+/// Each limit covers all of a machine's processes together.
+struct Options {
+  Engine engine = Engine::interpreter;
+  Cpu cpu = Cpu::x86_64_v3;
+
+  /// A folder that is searched first for absolute paths: x86-64 libraries, on a host that has none.
+  std::string sysroot{};
+  /// The guest's "/", which it cannot leave. Without one, a guest has all the rights of its user.
+  std::string root{};
+  bool network = true;
+
+  std::optional<std::uint64_t> max_instructions{};
+  std::optional<std::uint64_t> max_memory{};     ///< In bytes that the guest has touched; reserving is free.
+  std::optional<std::uint64_t> max_output{};     ///< In bytes.
+  std::optional<std::uint64_t> max_processes{};  ///< Threads count too. Past it, fork and clone fail with EAGAIN.
+  std::optional<std::chrono::nanoseconds> timeout{};
+
+  /// This process stands for the guest: signals sent to it go to the guest, and it stops when the guest does.
+  /// Only one machine in a process may ask for this.
+  bool stand_in = false;
+};
+
+}  // namespace rex64

@@ -1,0 +1,156 @@
+// The options and the help text.
+#include "command_line.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cstdint>
+#include <map>
+
+#include "rex64/machine.hpp"
+
+namespace rex64::cli {
+namespace {
+
+constexpr const char* footer = R"(Examples:
+  rex64 ./hello                         Run a program; it needs no execute bit
+  rex64 busybox sort big.txt            Find one in PATH, and pass it arguments
+  rex64 --sysroot ~/amd64 ./tool        Take x86-64 libraries from a folder
+  rex64 --root box --no-network --timeout 10 --max-memory 256M /solution
+                                        Run somebody else's code
+
+All words after PROGRAM belong to the guest. Without --root and --no-network,
+a guest can do all that you can.
+
+The exit status is the guest's, or else 125 (a limit, a bad option or a failure
+of rex64), 126 (PROGRAM cannot run) or 127 (PROGRAM was not found).)";
+
+struct HelpFormatter : CLI::Formatter {
+  HelpFormatter() { column_width(27); }
+  std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
+    return "Usage: rex64 [run] [OPTIONS] PROGRAM [ARGS...]\n";
+  }
+};
+
+template <class T>
+CLI::Option* add_choice(CLI::App& app, const std::string& name, T& value, const std::map<std::string, T>& choices,
+                        const std::string& help) {
+  const auto choose = [&value, choices](const std::string& choice) { value = choices.at(choice); };
+  return app.add_option_function<std::string>(name, choose, help)->check(CLI::IsMember(choices).description(""));
+}
+
+// A number without a sign, times the unit that may follow it.
+template <class Number>
+CLI::Validator quantity(const std::map<std::string, Number>& units, const std::string& expected) {
+  const auto convert = [scale = CLI::AsNumberWithUnit(units), expected](std::string& text) {
+    const std::string complaint = "'" + text + "' is not " + expected;
+    if (text.find_first_of("0123456789.") != 0) return complaint;
+    while (text.size() > 1 && text[0] == '0' && std::isdigit(text[1] & 0x7f)) text.erase(0, 1);  // Not octal.
+    return scale(text).empty() ? std::string() : complaint;
+  };
+  return {convert, ""};
+}
+
+CLI::Validator count() {
+  return quantity<std::uint64_t>({{"k", 1'000}, {"m", 1'000'000}, {"g", 1'000'000'000}},
+                                 "a count, such as 5000 or 20M");
+}
+
+CLI::Validator size() {
+  std::map<std::string, std::uint64_t> units{{"b", 1}};
+  std::uint64_t factor = 1;
+  for (const std::string prefix : {"k", "m", "g", "t"})
+    units[prefix] = units[prefix + "b"] = units[prefix + "ib"] = factor *= 1024;
+  return quantity(units, "a size, such as 65536, 512K or 2G");
+}
+
+CLI::Validator seconds() {
+  return quantity<double>({{"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}}, "a time, such as 2.5, 300ms or 10m");
+}
+
+void add_machine_options(CLI::App& app, Request& request) {
+  Options& options = request.options;
+  std::map<std::string, Cpu> models;
+  for (const Cpu cpu : {Cpu::x86_64, Cpu::x86_64_v2, Cpu::x86_64_v3}) models.emplace(name_of(cpu), cpu);
+  add_choice(app, "--cpu", options.cpu, models, "x86-64, x86-64-v2 or x86-64-v3 (the default)")->type_name("MODEL");
+  add_choice(app, "--engine", options.engine, {{"interpreter", Engine::interpreter}}, "How code is run: interpreter")
+      ->type_name("NAME");
+  app.add_option("--sysroot", options.sysroot, "Look in DIR first for libraries and other files")
+      ->type_name("DIR")
+      ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
+  app.add_flag("--stats", request.prints_statistics, "Print counts to standard error at the end");
+  app.add_option("--status-file", request.status_file, "Write why the run ended to FILE, as JSON")->type_name("FILE");
+}
+
+void add_confinement_options(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Confinement and limits, for all processes together");
+  app.add_option("--root", options.root, "Make DIR the guest's /, with no way out")
+      ->type_name("DIR")
+      ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
+  app.add_flag_callback("--no-network", [&options] { options.network = false; }, "Keep the guest off the network");
+
+  const auto add_limit = [&](const std::string& name, std::optional<std::uint64_t>& limit, const std::string& help) {
+    return app.add_option_function<std::uint64_t>(name, [&limit](std::uint64_t value) { limit = value; }, help);
+  };
+  add_limit("--max-instructions", options.max_instructions, "Stop after N instructions")
+      ->type_name("N")
+      ->transform(count());
+  add_limit("--max-memory", options.max_memory, "Stop past SIZE of touched memory, such as 512M")
+      ->type_name("SIZE")
+      ->transform(size());
+  add_limit("--max-output", options.max_output, "Stop past SIZE of output")->type_name("SIZE")->transform(size());
+  add_limit("--max-processes", options.max_processes, "Fail fork past N processes and threads (8192)")
+      ->type_name("N")
+      ->transform(count());
+
+  const auto set_timeout = [&options](double value) {
+    constexpr double century = 100 * 365 * 86400.0;  // Nanoseconds overflow after three.
+    options.timeout =
+        std::chrono::ceil<std::chrono::nanoseconds>(std::chrono::duration<double>(std::min(value, century)));
+  };
+  app.add_option_function<double>("--timeout", set_timeout, "Stop after SECONDS of real time")
+      ->type_name("SECONDS")
+      ->transform(seconds());
+}
+
+Error usage_error(const std::string& message) { return {Error::Kind::other, message + " (see rex64 --help)"}; }
+
+}  // namespace
+
+std::optional<Request> parse_command_line(std::vector<std::string> words) {
+  if (!words.empty() && words.front() == "run") words.erase(words.begin());
+  Request request;
+  // Most runs have no options, and setting the parser up would be a tenth of a short one.
+  if (!words.empty() && !words.front().starts_with('-')) {
+    request.command = std::move(words);
+    return request;
+  }
+
+  CLI::App app("Runs an x86-64 Linux program.", "rex64");
+  app.formatter(std::make_shared<HelpFormatter>())->footer(footer)->prefix_command();
+  app.set_help_flag("-h,--help", "Print this help");
+  app.set_version_flag("--version", "rex64 " + std::string(version()))->description("Print the version");
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  add_machine_options(app, request);
+  add_confinement_options(app, request.options);
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& answer) {
+    app.exit(answer);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw usage_error(error.what());
+  }
+
+  request.command = app.remaining();
+  if (!request.command.empty() && request.command.front() == "--") {
+    request.command.erase(request.command.begin());
+  } else if (!request.command.empty() && request.command.front().starts_with('-')) {
+    throw usage_error("unknown option " + request.command.front());
+  }
+  if (request.command.empty()) throw usage_error("no program to run; usage: rex64 [OPTIONS] PROGRAM [ARGS...]");
+  return request;
+}
+
+}  // namespace rex64::cli

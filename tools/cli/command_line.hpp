@@ -1,0 +1,22 @@
+// The words that follow "rex64".
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rex64/options.hpp"
+
+namespace rex64::cli {
+
+struct Request {
+  Options options;
+  std::vector<std::string> command;  // PROGRAM and its arguments.
+  bool prints_statistics = false;
+  std::string status_file;
+};
+
+// Empty when the words ask only for help or the version, which it prints. Throws Error when they make no sense.
+std::optional<Request> parse_command_line(std::vector<std::string> words);
+
+}  // namespace rex64::cli
