@@ -70,7 +70,7 @@ void save_x87(const X87State& fpu, Area& area, Pointers pointers) {
   area.status = x87::status_word(fpu);
   area.occupied = fpu.occupied;
   // As on AMD's processors, only an exception's handler is told where the x87 was.
-  const bool pending = x87::is_exception_pending(fpu);
+  const bool pending = fpu.has_pending_exception();
   area.last_opcode = pending ? fpu.last_opcode : 0;
   area.last_instruction = pending ? pointer(fpu.last_instruction, fpu.last_code_selector) : 0;
   area.last_operand = pending ? pointer(fpu.last_operand, fpu.last_data_selector) : 0;

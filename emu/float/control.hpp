@@ -2,13 +2,21 @@
 #pragma once
 
 #include "emu/cpu_state.hpp"
+#include "emu/float/soft_float.hpp"
 
 namespace rex64::emu {
+
+// How COMISS and FCOMI report a comparison in RFLAGS.
+constexpr u32 flags_for(fp::Order order) {
+  constexpr u32 flags[] = {flag::carry, flag::zero, 0, flag::carry | flag::zero | flag::parity};
+  return flags[u8(order)];
+}
 
 namespace mxcsr {
 constexpr u32 denormals_are_zero = 1 << 6;
 constexpr int masks_shift = 7;
 constexpr int rounding_shift = 13;
+constexpr u32 rounding = 3 << rounding_shift;
 constexpr u32 flush_to_zero = 1 << 15;
 
 constexpr u32 initial = 0x1f80;
@@ -32,11 +40,8 @@ constexpr int rounding_shift = 10;
 
 constexpr u16 opcode_bits = 0x7ff;
 
-// The next waiting instruction will trap.
-constexpr bool is_exception_pending(const X87State& fpu) { return fpu.status & ~fpu.control & exceptions; }
-
-constexpr u16 status_word(const X87State& fpu) {
-  return fpu.status | fpu.top << top_shift | (is_exception_pending(fpu) ? error_summary | busy : 0);
+inline u16 status_word(const X87State& fpu) {
+  return fpu.status | fpu.top << top_shift | (fpu.has_pending_exception() ? error_summary | busy : 0);
 }
 
 constexpr void set_status_word(X87State& fpu, u16 word) {

@@ -70,6 +70,11 @@ constexpr F infinity(bool negative) {
   return F::from_fields(negative, F::special_exponent, integer_bit);
 }
 
+template <Format F>
+constexpr F two_to(int power) {
+  return F::from_fields(false, F::bias + power, integer_bit);
+}
+
 // The NaN that a masked invalid operation gives.
 template <Format F>
 constexpr F indefinite = F::from_fields(true, F::special_exponent, integer_bit | quiet_bit);

@@ -48,20 +48,18 @@ F underflow(Wide x, Environment& env) {
 }  // namespace
 
 template <Format F>
-F round(Wide x, Environment& env) {
-  if (!is_well_in_range<F>(x)) [[unlikely]] {
-    // x86 judges both ends of the range after rounding as if the exponent had no bounds.
-    const bool carries = round_significand(x.significand, x.negative, precision_of<F>(env), env.rounding).value == 0;
-    const i32 biased = x.exponent + F::bias + carries;
-    if (biased >= F::special_exponent) return overflow<F>(x, env);
-    if (biased <= 0) return underflow<F>(x, env);
-  }
+F round_anywhere(Wide x, Environment& env) {
+  // x86 judges both ends of the range after rounding as if the exponent had no bounds.
+  const bool carries = round_significand(x.significand, x.negative, precision_of<F>(env), env.rounding).value == 0;
+  const i32 biased = x.exponent + F::bias + carries;
+  if (biased >= F::special_exponent) return overflow<F>(x, env);
+  if (biased <= 0) return underflow<F>(x, env);
   return round_in_range<F>(x, env);
 }
 
-template Half round<Half>(Wide, Environment&);
-template Single round<Single>(Wide, Environment&);
-template Double round<Double>(Wide, Environment&);
-template Extended round<Extended>(Wide, Environment&);
+template Half round_anywhere<Half>(Wide, Environment&);
+template Single round_anywhere<Single>(Wide, Environment&);
+template Double round_anywhere<Double>(Wide, Environment&);
+template Extended round_anywhere<Extended>(Wide, Environment&);
 
 }  // namespace rex64::emu::fp

@@ -82,6 +82,16 @@ REX64_INLINE constexpr F round_in_range(Wide x, Environment& env) {
 // Rounds a number that is not zero. An unmasked overflow or underflow gives an Extended with its exponent wrapped by
 // 24576, as the x87 delivers it; in the other formats it gives nothing of use, as they are never stored.
 template <Format F>
-F round(Wide x, Environment& env);
+F round_anywhere(Wide x, Environment& env);
+
+template <Format F>
+REX64_INLINE F round(Wide x, Environment& env) {
+  if (is_well_in_range<F>(x)) [[likely]]
+    return round_in_range<F>(x, env);
+  Environment copy = env;  // So that the caller's can stay in registers.
+  const F result = round_anywhere<F>(x, copy);
+  env = copy;
+  return result;
+}
 
 }  // namespace rex64::emu::fp

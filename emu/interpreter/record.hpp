@@ -31,11 +31,19 @@ struct alignas(32) Record {
   union {
     i16 cost;             // What a jump takes from the budget.
     u16 misaligned_bits;  // Address bits that a vector operand in memory must have clear.
+    u16 x87_opcode;       // The low three bits of the opcode, then the ModRM byte.
   };
   std::array<u8, 3> slots;  // By operand position.
   u8 base;
   u8 index;
   u8 shift;
+
+  // The x87 remembers where its last instruction was. Its instructions have no other use for these two fields.
+  REX64_INLINE u64 x87_address() const { return u64(link) << 32 | u32(immediate); }
+  void set_x87_address(u64 address) {
+    immediate = i32(address);
+    link = i32(address >> 32);
+  }
 
   REX64_INLINE const Record* offset_by(i32 bytes) const {
     return reinterpret_cast<const Record*>(reinterpret_cast<const u8*>(this) + bytes);

@@ -2,7 +2,11 @@
 
 namespace rex64::emu {
 
-Catalog::Catalog() { add_integer_instructions(*this); }
+Catalog::Catalog() {
+  add_integer_instructions(*this);
+  add_float_instructions(*this);
+  add_x87_instructions(*this);
+}
 
 void Catalog::add(std::span<const Instruction> rows) {
   for (const Instruction& row : rows) {

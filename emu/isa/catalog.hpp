@@ -33,5 +33,7 @@ class Catalog {
 
 // Each folder of definitions adds its own rows.
 void add_integer_instructions(Catalog& catalog);
+void add_float_instructions(Catalog& catalog);
+void add_x87_instructions(Catalog& catalog);
 
 }  // namespace rex64::emu
