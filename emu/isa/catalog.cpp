@@ -6,6 +6,7 @@ Catalog::Catalog() {
   add_integer_instructions(*this);
   add_float_instructions(*this);
   add_x87_instructions(*this);
+  add_vector_instructions(*this);
 }
 
 void Catalog::add(std::span<const Instruction> rows) {

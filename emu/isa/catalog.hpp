@@ -35,5 +35,6 @@ class Catalog {
 void add_integer_instructions(Catalog& catalog);
 void add_float_instructions(Catalog& catalog);
 void add_x87_instructions(Catalog& catalog);
+void add_vector_instructions(Catalog& catalog);
 
 }  // namespace rex64::emu

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "emu/interpreter/machine.hpp"
+#include "emu/isa/lanes.hpp"
 #include "emu/isa/pattern.hpp"
 
 namespace rex64::emu {
@@ -155,8 +156,13 @@ struct InVectorRegister : OperandTraits<T, kind> {
       : place(m.core().vector_register(slot_at(record, position))) {}
   REX64_INLINE T read() const { return load_unaligned<T>(place); }
   REX64_INLINE void write(T value) const {
-    store_unaligned(place, value);
-    if constexpr (cleared_size > sizeof(T)) std::memset(place + sizeof(T), 0, cleared_size - sizeof(T));
+    if constexpr (cleared_size == 32 && sizeof(T) == 16) {  // One store, or a read of the YMM register would stall.
+      store_unaligned(place,
+                      __builtin_shufflevector(std::bit_cast<Lanes<u64, 16>>(value), Lanes<u64, 16>{}, 0, 1, 2, 3));
+    } else {
+      store_unaligned(place, value);
+      if constexpr (cleared_size > sizeof(T)) std::memset(place + sizeof(T), 0, cleared_size - sizeof(T));
+    }
   }
 };
 
