@@ -3,6 +3,8 @@ rex64_layer(emu USES rex64_host Zydis::Zydis)
 # Guest arithmetic rounds after every operation, so the compiler must not fuse a multiplication with an addition.
 # Wide vectors pass only between inlined functions, so their calling convention is of no concern.
 target_compile_options(rex64_emu PRIVATE -ffp-contract=off -fno-math-errno PUBLIC $<BUILD_INTERFACE:-Wno-psabi>)
+# Records and requests are built from the few fields that matter; the rest are zero.
+target_compile_options(rex64_emu PRIVATE -Wno-missing-field-initializers)
 
 # Hardening that some distributions turn on would add work to every handler.
 include(CheckCXXCompilerFlag)

@@ -49,6 +49,7 @@ struct Decoded {
   Repeat repeat = Repeat::none;
   bool is_vex = false;
   bool is_far = false;
+  bool is_x87 = false;  // One of the escape opcodes, D8 to DF.
 
   u64 next_address() const { return address + length; }
 };

@@ -219,6 +219,7 @@ DecodeStatus Decoder::decode(std::span<const u8> bytes, u64 address, Decoded& in
       .repeat = repeat_prefix(source.attributes),
       .is_vex = source.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX,
       .is_far = source.meta.branch_type == ZYDIS_BRANCH_TYPE_FAR,
+      .is_x87 = source.opcode_map == ZYDIS_OPCODE_MAP_DEFAULT && (source.opcode & 0xf8) == 0xd8,
   };
   std::array<ZydisDecodedOperand, ZYDIS_MAX_OPERAND_COUNT> operands;
   const u8 count = std::min<u8>(source.operand_count_visible, instruction.operands.size());

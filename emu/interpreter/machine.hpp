@@ -22,7 +22,7 @@ enum class Flow : u8 {
   branch,  // To the direct jump's target.
   jump,    // To an address that was computed.
   deferred,
-  restart,  // At the next instruction, but from the top: the flags may now ask for single steps.
+  restart,  // A jump by way of the outer loop, since the flags may now ask for single steps.
   syscall,
   legacy_syscall,
   trap,   // A fault that comes after its instruction.
@@ -149,7 +149,7 @@ class CarefulMachine : public MachineBase {
   // An operand that crosses pages gets a buffer, which commit() writes back.
   u8* locate(const MemoryAccess& request);
   void commit() {
-    if (!pending_store_[0].empty()) store_buffer();
+    if (!pending_store_[0].empty()) scatter(buffers_[1].data(), pending_store_);
     core_.flags = flags;
   }
 
@@ -188,8 +188,8 @@ class CarefulMachine : public MachineBase {
   void check(const MemoryAccess& request);
   void load(const MemoryAccess& request, u8* bytes);
   void store(const MemoryAccess& request, const u8* bytes);
-  // The host's view of up to `size` bytes, cut at the end of the page.
-  std::span<u8> view(u64 address, u64 size, Access access);
+  // The host's view of an access, cut at the end of the page.
+  std::span<u8> view(const MemoryAccess& request);
 
   template <class T>
   T load(u64 address, bool is_on_stack = false) {
@@ -216,7 +216,8 @@ class CarefulMachine : public MachineBase {
   using Pieces = std::array<std::span<u8>, 2>;  // An access, split at the page boundary.
 
   Pieces translate(const MemoryAccess& request);
-  void store_buffer();
+  static void gather(const Pieces& pieces, u8* bytes);
+  static void scatter(const u8* bytes, const Pieces& pieces);
 
   u64 target_;
   Trap trap_ = Trap::breakpoint;

@@ -12,7 +12,8 @@
 
 namespace rex64::emu {
 
-// Who is accessing: a debugger, /proc/PID/mem and the loader may read and write private pages whatever their permissions.
+// Who is accessing: a debugger, /proc/PID/mem and the loader may read and write private pages whatever their
+// permissions.
 enum class Rights : u8 { guest, debugger };
 
 // Ranges are page-aligned and end at or below address_space_end; addresses of accesses can be anything.
@@ -83,6 +84,7 @@ class AddressSpace {
   const Region* grow_stack_to(u64 address);
   PageEntry first_touch(const Region& region, u64 address, Access access);
   PageEntry copy_on_write(const Region& region, u64 address, Frame* original);
+  PageEntry own_copy(const Region& region, u64 address, const Frame& original);
   void announce_remap(Range range) const;
 
   PhysicalMemory& memory_;

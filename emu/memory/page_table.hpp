@@ -74,7 +74,7 @@ class PageTable {
   };
 
   template <int level>
-  bool insert(std::unique_ptr<Table<level>>& table, u64 address, PageEntry entry);
+  void insert(std::unique_ptr<Table<level>>& table, u32& siblings, u64 address, PageEntry entry);
   template <int level>
   bool clear(std::unique_ptr<Table<level>>& table, Range range);
   template <int level, class Visit>

@@ -19,6 +19,15 @@ struct MoveSignExtended {
   }
 };
 
+// CWD, CDQ and CQO.
+struct SpreadSign {
+  static constexpr FlagUse flag_use = FlagUse::passes;
+  template <class From, class T = ValueOf<From>>
+  static void run(Machine auto& m, auto to, From from) {
+    m.write(to, static_cast<Signed<T>>(m.read(from)) >> (bits_in<T> - 1));
+  }
+};
+
 // It writes either way, so a 32-bit destination always loses its upper half.
 template <Condition condition>
 struct MoveIf {
@@ -50,6 +59,20 @@ struct Pop {
   }
 };
 
+struct Leave {
+  static void run(Machine auto& m, auto slot, auto frame_pointer, auto stack_pointer, auto size) {
+    m.write(stack_pointer, m.cpu().gpr[rbp] + m.read(size));
+    m.write(frame_pointer, m.read(slot));
+  }
+};
+
+template <class T>
+using LeaveFrame = Op<Leave, StackSlot<T, Access::read, rbp, 0>, Fixed<rbp, T>, Fixed<rsp>, Sized<T>>;
+// Loads of every width fill the whole register, so MOV and MOVZX share them.
+template <class T, class Addressing>
+using Load = Op<Move, Reg<std::conditional_t<sizeof(T) == 8, u64, u32>>, Mem<T, Addressing>>;
+template <class T, class Addressing = Indexed>
+using LoadAddress = Op<Move, Reg<T>, AddressOf<T, Addressing>>;
 template <class T>
 using PushRegister = Op<Push, Reg<T>, BelowStack<T>, Fixed<rsp>>;
 template <class T>

@@ -1,0 +1,184 @@
+#include "emu/interpreter/interpreter.hpp"
+
+#include "emu/interpreter/page_fault.hpp"
+
+namespace rex64::emu {
+namespace {
+
+// Handlers come back to the loop this often. Without guaranteed tail calls that also bounds the host's stack.
+constexpr i64 max_grant = REX64_TAIL_CALLS_ARE_GUARANTEED ? 30'000 : 500;
+static_assert(max_grant + Translator::max_instructions < Record::unlinked);
+
+template <const Record* (Interpreter::*slow_path)(const Record&)>
+REX64_INLINE const Record* take_slow_path(REX64_HANDLER_PARAMETERS) {
+  core->flags = {left, right, mode};
+  core->budget = budget;
+  return (core->interpreter->*slow_path)(*record);
+}
+
+}  // namespace
+
+REX64_HANDLER_ABI void run_carefully(REX64_HANDLER_PARAMETERS) {
+  record = take_slow_path<&Interpreter::perform_carefully>(core, record, budget, left, right, mode);
+  if (!record) return;
+  REX64_TAIL_CALL return record->handler(core, record, core->budget, core->flags.left, core->flags.right,
+                                         core->flags.mode);
+}
+
+REX64_HANDLER_ABI void follow_branch(REX64_HANDLER_PARAMETERS) {
+  record = take_slow_path<&Interpreter::follow_branch>(core, record, budget, left, right, mode);
+  if (!record) return;
+  REX64_TAIL_CALL return record->handler(core, record, core->budget, left, right, mode);
+}
+
+Interpreter::Interpreter(PhysicalMemory& memory, Surroundings& surroundings, CpuModel model)
+    : memory_(memory),
+      surroundings_(surroundings),
+      model_(model),
+      core_memory_(sizeof(Core)),
+      core_(*reinterpret_cast<Core*>(core_memory_.data())),
+      cache_(core_, model, statistics_) {
+  core_.interpreter = this;
+  memory_.set_watcher(this);
+}
+
+Interpreter::~Interpreter() { memory_.set_watcher(nullptr); }
+
+Stop Interpreter::run(CpuState& cpu, AddressSpace& space, u64 budget) {
+  if (space_ != &space) {
+    space_ = &space;
+    core_.tlb.flush();
+    cache_.switch_to(space);
+  }
+  core_.cpu = cpu;
+  core_.flags.set_status(cpu.rflags);
+  stop_ = {};
+  has_stopped_ = false;
+
+  const auto settle = [&] {
+    stop_.retired += granted_ - core_.budget;
+    statistics_.instructions_retired += stop_.retired;
+    cpu = core_.cpu;
+    cpu.rflags = (cpu.rflags & ~flag::status) | core_.flags.status();
+  };
+  try {
+    while (!has_stopped_ && stop_.retired < budget) run_handlers(budget - stop_.retired);
+  } catch (const Fault& fault) {
+    stop_.reason = Stop::Reason::fault;
+    stop_.fault = fault;
+  } catch (...) {
+    settle();
+    throw;
+  }
+  settle();
+  return stop_;
+}
+
+// Handlers look at the budget only when they jump, so they get it less the longest block, and the last instructions
+// are single steps. Whenever anything here throws, rip and core_.budget are exact.
+void Interpreter::run_handlers(u64 remaining) {
+  const bool traps = core_.cpu.rflags & flag::trap;
+  const bool is_single =
+      remaining < Translator::max_instructions || traps || (core_.cpu.rflags & flag::alignment_check);
+  core_.budget = granted_ =
+      is_single ? 0 : static_cast<i64>(std::min<u64>(remaining - Translator::max_instructions, max_grant));
+
+  const u64 rip = core_.cpu.rip;
+  const Record* const record = enter(is_single ? cache_.find_single(*space_, rip) : cache_.find(*space_, rip));
+  record->handler(&core_, record, core_.budget, core_.flags.left, core_.flags.right, core_.flags.mode);
+
+  stop_.retired += std::exchange(granted_, core_.budget) - core_.budget;
+  if (traps && stop_.reason == Stop::Reason::budget) {
+    stop_.fault = {Trap::debug, Cause::single_step};
+    stop(Stop::Reason::fault);
+  }
+}
+
+const Record* Interpreter::enter(EntryPoint point) {
+  core_.budget += point.position;
+  return core_.records->offset_by(point.offset);
+}
+
+const Record* Interpreter::go_to(u64 address) {
+  core_.cpu.rip = address;
+  return core_.budget < 0 ? nullptr : enter(cache_.find(*space_, address));
+}
+
+const Record* Interpreter::stop(Stop::Reason reason) {
+  stop_.reason = reason;
+  has_stopped_ = true;
+  return nullptr;
+}
+
+const Record* Interpreter::follow_branch(const Record& record) {
+  const Origin& origin = cache_.origin(record);
+  core_.budget += record.cost - origin.retired;
+  core_.cpu.rip = origin.target();
+  return core_.budget < 0 ? nullptr : enter(cache_.link(*space_, record));
+}
+
+const Record* Interpreter::perform_carefully(const Record& record) {
+  const Origin& origin = cache_.origin(record);
+  const u64 generation = cache_.generation();
+  core_.cpu.rip = origin.address;
+  core_.budget -= origin.position;
+
+  CarefulMachine m(core_, origin.target());
+  origin.form->perform_carefully(m, record);
+  m.commit();
+
+  const bool completes_instruction = origin.retired > origin.position;
+  if (m.flow() == Flow::next && (cache_.generation() == generation || !completes_instruction)) {
+    core_.budget += origin.position;
+    return &record + 1;
+  }
+  if (m.flow() == Flow::pause) return stop(Stop::Reason::budget);
+
+  core_.budget -= completes_instruction;
+  core_.cpu.rip = origin.next_address();
+  switch (m.flow()) {
+    case Flow::next:  // The instruction wrote to code, perhaps to the rest of this block.
+      return go_to(origin.next_address());
+    case Flow::branch:
+    case Flow::jump:
+      return go_to(m.target());
+    case Flow::syscall:
+      return stop(Stop::Reason::syscall);
+    case Flow::legacy_syscall:
+      return stop(Stop::Reason::legacy_syscall);
+    case Flow::trap:
+      stop_.fault = {m.trap()};
+      return stop(Stop::Reason::fault);
+    default:
+      core_.cpu.rip = m.target();
+      return nullptr;
+  }
+}
+
+u8* Interpreter::translate(const MemoryAccess& request) {
+  const PageEntry entry = translate_or_fault(*space_, request.address, request.access, request.is_on_stack);
+  Frame& frame = *entry.frame();
+  const u64 offset = page_offset(request.address);
+  if (request.access == Access::write) memory_.announce_write(frame, {offset, offset + request.size});
+  core_.tlb.fill(request.address, frame.bytes, entry.is_ready_for(Access::write) && !frame.holds_code);
+  ++statistics_.tlb_fills;
+  return frame.bytes + offset;
+}
+
+void Interpreter::on_remap(const AddressSpace& space, Range range) {
+  if (&space != space_) return;
+  core_.tlb.flush(range);
+  cache_.deactivate(range);
+}
+
+void Interpreter::on_write_protect(const AddressSpace& space, Range range) {
+  if (&space == space_) core_.tlb.flush(range);
+}
+
+void Interpreter::on_destroy(const AddressSpace& space) {
+  if (&space == space_) space_ = nullptr;
+}
+
+void Interpreter::on_code_write(Frame& frame, Range offsets) { cache_.discard(frame, offsets); }
+
+}  // namespace rex64::emu

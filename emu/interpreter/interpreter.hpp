@@ -1,0 +1,52 @@
+// The loop around the handlers, and the slow paths that they fall back on.
+#pragma once
+
+#include "emu/interpreter/code_cache.hpp"
+
+namespace rex64::emu {
+
+class Interpreter final : private MemoryWatcher {
+ public:
+  Interpreter(PhysicalMemory& memory, Surroundings& surroundings, CpuModel model);
+  Interpreter(const Interpreter&) = delete;
+  Interpreter& operator=(const Interpreter&) = delete;
+  ~Interpreter() override;
+
+  Stop run(CpuState& cpu, AddressSpace& space, u64 budget);
+
+  // The slow paths. They give the record to go on with, or null to leave the handlers.
+  const Record* perform_carefully(const Record& record);
+  const Record* follow_branch(const Record& record);
+
+  // The host's pointer for the part of an access that lies in one page. Fills the TLB, or throws a Fault.
+  u8* translate(const MemoryAccess& request);
+
+  CpuModel model() const { return model_; }
+  Surroundings& surroundings() const { return surroundings_; }
+  const ProcessorStatistics& statistics() const { return statistics_; }
+
+ private:
+  void run_handlers(u64 remaining);
+  const Record* enter(EntryPoint point);
+  const Record* go_to(u64 address);
+  const Record* stop(Stop::Reason reason);
+
+  void on_remap(const AddressSpace& space, Range range) override;
+  void on_write_protect(const AddressSpace& space, Range range) override;
+  void on_destroy(const AddressSpace& space) override;
+  void on_code_write(Frame& frame, Range offsets) override;
+
+  PhysicalMemory& memory_;
+  Surroundings& surroundings_;
+  CpuModel model_;
+  ProcessorStatistics statistics_;
+  host::Pages core_memory_;
+  Core& core_;
+  CodeCache cache_;
+  AddressSpace* space_ = nullptr;  // The one that the TLB and the active code belong to.
+  Stop stop_;
+  bool has_stopped_ = false;
+  i64 granted_ = 0;  // The budget that the handlers were last entered with.
+};
+
+}  // namespace rex64::emu
