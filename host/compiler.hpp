@@ -34,4 +34,13 @@ REX64_INLINE T opaque(T value) {
   return value;
 }
 
+// The same for a vector, which the optimiser might otherwise take apart. It matters only on hosts with wide registers.
+template <class V>
+REX64_INLINE V opaque_vector(V value) {
+#ifdef __AVX__
+  __asm__("" : "+x"(value));
+#endif
+  return value;
+}
+
 }  // namespace rex64

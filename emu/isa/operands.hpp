@@ -156,9 +156,12 @@ struct InVectorRegister : OperandTraits<T, kind> {
       : place(m.core().vector_register(slot_at(record, position))) {}
   REX64_INLINE T read() const { return load_unaligned<T>(place); }
   REX64_INLINE void write(T value) const {
-    if constexpr (cleared_size == 32 && sizeof(T) == 16) {  // One store, or a read of the YMM register would stall.
-      store_unaligned(place,
-                      __builtin_shufflevector(std::bit_cast<Lanes<u64, 16>>(value), Lanes<u64, 16>{}, 0, 1, 2, 3));
+    // In one plain store where possible: a later read of the register would stall on a split or a masked one.
+    if constexpr (cleared_size == 32 && sizeof(T) == 16) {
+      const auto low = std::bit_cast<Lanes<u64, 16>>(value);
+      store_unaligned(place, opaque_vector(__builtin_shufflevector(low, Lanes<u64, 16>{}, 0, 1, 2, 3)));
+    } else if constexpr (sizeof(T) >= 16) {
+      store_unaligned(place, opaque_vector(std::bit_cast<Lanes<u64, sizeof(T)>>(value)));
     } else {
       store_unaligned(place, value);
       if constexpr (cleared_size > sizeof(T)) std::memset(place + sizeof(T), 0, cleared_size - sizeof(T));

@@ -26,8 +26,14 @@ struct Pack {
 };
 
 struct PermuteInBlocks {
-  static auto of(auto a, auto indices) {
-    return for_each_block(a, indices, [](auto block, auto its_indices) { return permute(block, its_indices); });
+  template <class V>
+  REX64_INLINE static V of(V a, V indices) {
+    if constexpr (sizeof(V) == 8) {  // Hosts permute 16 bytes at a time.
+      return low_half(of(concatenate(a, a), concatenate(indices, indices)));
+    } else {
+      return for_each_block(a, indices,
+                            [](auto block, auto picks) { return opaque_vector(permute(block, opaque_vector(picks))); });
+    }
   }
 };
 
@@ -55,7 +61,7 @@ struct ShiftBytesRight {
 };
 struct AlignRight {
   template <class V>
-  static V of(V high, V low, u8 count) {
+  REX64_INLINE static V of(V high, V low, u8 count) {
     return slide(low, count) | slide(high, count - int{lanes_in_block<V>});
   }
 };
