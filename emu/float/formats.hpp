@@ -122,7 +122,7 @@ REX64_INLINE constexpr Number unpack_normal(F x) {
 }
 
 template <Format F>
-constexpr Number unpack(F x, bool denormals_are_zero = false) {
+REX64_INLINE constexpr Number unpack(F x, bool denormals_are_zero = false) {
   using enum Number::Kind;
   if (is_normal(x)) [[likely]]
     return unpack_normal(x);

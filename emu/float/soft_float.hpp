@@ -132,7 +132,7 @@ REX64_INLINE constexpr Order order_of(Number a, Number b) {
 // Whether a quiet NaN makes a comparison invalid.
 enum class Comparison : bool { quiet, signalling };
 
-constexpr Order compare(Number a, Number b, Comparison comparison, Environment& env) {
+REX64_INLINE constexpr Order compare(Number a, Number b, Comparison comparison, Environment& env) {
   if (a.is_unordered() || b.is_unordered()) {
     if (comparison == Comparison::signalling || a.is_signalling() || b.is_signalling()) env.raise(exception::invalid);
     return Order::unordered;
@@ -174,7 +174,7 @@ REX64_INLINE constexpr std::optional<u64> integer_magnitude(Number a, u64 limit,
 
 // What does not fit gives the "integer indefinite": the most negative value.
 template <class Integer>
-constexpr Integer to_integer(Number a, Environment& env) {
+REX64_INLINE constexpr Integer to_integer(Number a, Environment& env) {
   using Limits = std::numeric_limits<Integer>;
   const auto magnitude = integer_magnitude(a, u64{Limits::max()} + a.negative, env);
   if (!magnitude) return Limits::min();

@@ -8,12 +8,12 @@ namespace rex64::emu::simd {
 struct Add {
   // Such numbers are multiples of the least normal number, and so is their sum.
   template <class V>
-  static bool is_safe(V a, V b) {
+  REX64_INLINE static bool is_safe(V a, V b) {
     constexpr int limit = LaneFormat<V>::bias - LaneFormat<V>::precision;
     return are_zero_or_between<-limit, limit>(a, b);
   }
-  static auto on_host(auto a, auto b) { return a + b; }
-  static bool is_exact(auto sum, auto a, auto b) { return is_sum_exact(sum, a, b); }
+  REX64_INLINE static auto on_host(auto a, auto b) { return a + b; }
+  REX64_INLINE static bool is_exact(auto sum, auto a, auto b) { return is_sum_exact(sum, a, b); }
   template <class F>
   static F in_software(Unit& unit, F a, F b) {
     return fp::add<F>(unit(a), unit(b), unit);
@@ -21,9 +21,9 @@ struct Add {
 };
 
 struct Subtract {
-  static bool is_safe(auto a, auto b) { return Add::is_safe(a, b); }
-  static auto on_host(auto a, auto b) { return a - b; }
-  static bool is_exact(auto difference, auto a, auto b) { return is_sum_exact(difference, a, -b); }
+  REX64_INLINE static bool is_safe(auto a, auto b) { return Add::is_safe(a, b); }
+  REX64_INLINE static auto on_host(auto a, auto b) { return a - b; }
+  REX64_INLINE static bool is_exact(auto difference, auto a, auto b) { return is_sum_exact(difference, a, -b); }
   template <class F>
   static F in_software(Unit& unit, F a, F b) {
     return fp::subtract<F>(unit(a), unit(b), unit);
@@ -31,9 +31,9 @@ struct Subtract {
 };
 
 struct Multiply {
-  static bool is_safe(auto a, auto b) { return are_moderate(a, b); }
-  static auto on_host(auto a, auto b) { return a * b; }
-  static bool is_exact(auto /*product*/, auto a, auto b) { return is_product_exact(a, b); }
+  REX64_INLINE static bool is_safe(auto a, auto b) { return are_moderate(a, b); }
+  REX64_INLINE static auto on_host(auto a, auto b) { return a * b; }
+  REX64_INLINE static bool is_exact(auto /*product*/, auto a, auto b) { return is_product_exact(a, b); }
   template <class F>
   static F in_software(Unit& unit, F a, F b) {
     return fp::multiply<F>(unit(a), unit(b), unit);
@@ -41,9 +41,9 @@ struct Multiply {
 };
 
 struct Divide {
-  static bool is_safe(auto a, auto b) { return are_moderate(a, b) && none(b == 0); }
-  static auto on_host(auto a, auto b) { return a / b; }
-  static bool is_exact(auto quotient, auto a, auto b) {
+  REX64_INLINE static bool is_safe(auto a, auto b) { return are_moderate(a, b) && none(b == 0); }
+  REX64_INLINE static auto on_host(auto a, auto b) { return a / b; }
+  REX64_INLINE static bool is_exact(auto quotient, auto a, auto b) {
     return none(quotient * b != a) && is_product_exact(quotient, b);
   }
   template <class F>
@@ -53,9 +53,9 @@ struct Divide {
 };
 
 struct SquareRoot {
-  static bool is_safe(auto a) { return are_moderate(a) && none(a < 0); }
-  static auto on_host(auto a) { return square_root(a); }
-  static bool is_exact(auto root, auto a) { return Divide::is_exact(root, a, root); }
+  REX64_INLINE static bool is_safe(auto a) { return are_moderate(a) && none(a < 0); }
+  REX64_INLINE static auto on_host(auto a) { return square_root(a); }
+  REX64_INLINE static bool is_exact(auto root, auto a) { return Divide::is_exact(root, a, root); }
   template <class F>
   static F in_software(Unit& unit, F a) {
     return fp::square_root<F>(unit(a), unit);
@@ -63,9 +63,9 @@ struct SquareRoot {
 };
 
 struct MultiplyAdd {
-  static bool is_safe(auto a, auto b, auto c) { return are_moderate(a, b, c); }
-  static auto on_host(auto a, auto b, auto c) { return multiply_add(a, b, c); }
-  static bool is_exact(auto result, auto a, auto b, auto c) {
+  REX64_INLINE static bool is_safe(auto a, auto b, auto c) { return are_moderate(a, b, c); }
+  REX64_INLINE static auto on_host(auto a, auto b, auto c) { return multiply_add(a, b, c); }
+  REX64_INLINE static bool is_exact(auto result, auto a, auto b, auto c) {
     return is_product_exact(a, b) && is_sum_exact(result, a * b, c);
   }
   template <class F>

@@ -8,8 +8,8 @@ namespace rex64::emu::simd {
 // The second operand wins a tie, and when either is a NaN, even a signalling one.
 template <fp::Order winning>
 struct Extreme {
-  static bool is_safe(auto a, auto b) { return are_ordinary(a, b); }
-  static auto on_host(auto a, auto b) { return (winning == fp::Order::less ? a < b : a > b) ? a : b; }
+  REX64_INLINE static bool is_safe(auto a, auto b) { return are_ordinary(a, b); }
+  REX64_INLINE static auto on_host(auto a, auto b) { return (winning == fp::Order::less ? a < b : a > b) ? a : b; }
   template <class F>
   static F in_software(Unit& unit, F a, F b) {
     const F winner = fp::compare(unit(a), unit(b), fp::Comparison::signalling, unit) == winning ? a : b;
@@ -31,9 +31,9 @@ struct Predicate {
   }
   fp::Comparison comparison() const { return fp::Comparison(0x9999'6666 >> immediate % count & 1); }
 
-  static bool is_safe(auto a, auto b) { return are_ordinary(a, b); }
+  REX64_INLINE static bool is_safe(auto a, auto b) { return are_ordinary(a, b); }
   template <class V>
-  auto on_host(V a, V b) const {
+  REX64_INLINE auto on_host(V a, V b) const {
     const auto where = [this](auto mask, fp::Order order) { return mask & -LaneOf<decltype(mask)>{holds(order)}; };
     return where(a < b, fp::Order::less) | where(a == b, fp::Order::equal) | where(a > b, fp::Order::greater);
   }
@@ -46,8 +46,8 @@ struct Predicate {
 // COMISS and its kin.
 template <fp::Comparison comparison>
 struct CompareIntoFlags {
-  static bool is_safe(auto a, auto b) { return are_ordinary(a, b); }
-  static auto on_host(auto a, auto b) {
+  REX64_INLINE static bool is_safe(auto a, auto b) { return are_ordinary(a, b); }
+  REX64_INLINE static auto on_host(auto a, auto b) {
     return Vector<u32, 1>{(a[0] < b[0]) * flag::carry | (a[0] == b[0]) * flag::zero};
   }
   static u32 in_software(Unit& unit, auto a, auto b) {

@@ -89,14 +89,14 @@ REX64_INLINE void deliver(Machine auto& m, To to, auto result, ValueOf<To> rest 
 
 template <class Operation>
 struct Unary {
-  static void run(Machine auto& m, auto to, auto from, auto... immediate) {
+  REX64_INLINE static void run(Machine auto& m, auto to, auto from, auto... immediate) {
     deliver(m, to, compute(m, Operation{m.read(immediate)...}, m.read(from)));
   }
 };
 
 template <class Operation>
 struct MergingUnary {
-  static void run(Machine auto& m, auto to, auto rest, auto from, auto... immediate) {
+  REX64_INLINE static void run(Machine auto& m, auto to, auto rest, auto from, auto... immediate) {
     deliver(m, to, compute(m, Operation{m.read(immediate)...}, m.read(from)), m.read(rest));
   }
 };
@@ -104,7 +104,7 @@ struct MergingUnary {
 template <class Operation>
 struct Binary {
   template <class Second>
-  static void run(Machine auto& m, auto to, auto first, Second second, auto... immediate) {
+  REX64_INLINE static void run(Machine auto& m, auto to, auto first, Second second, auto... immediate) {
     const auto whole = m.read(first);
     const auto a = low_lanes<ValueOf<Second>>(whole);
     deliver(m, to, compute(m, Operation{m.read(immediate)...}, a, m.read(second)), whole);
@@ -114,7 +114,7 @@ struct Binary {
 // Without VEX, the destination is also the first source.
 template <class Definition>
 struct InPlace {
-  static void run(Machine auto& m, auto to, auto... others) { Definition::run(m, to, to, others...); }
+  REX64_INLINE static void run(Machine auto& m, auto to, auto... others) { Definition::run(m, to, to, others...); }
 };
 
 // The registers that hold a V, as a whole to be written and as a source of just V.

@@ -6,23 +6,23 @@
 namespace rex64::emu::simd {
 
 struct Widen {
-  static bool is_safe(auto a) { return are_ordinary(a); }
-  static auto on_host(auto a) { return converted<double>(a); }
+  REX64_INLINE static bool is_safe(auto a) { return are_ordinary(a); }
+  REX64_INLINE static auto on_host(auto a) { return converted<double>(a); }
   static fp::Double in_software(Unit& unit, fp::Single a) { return fp::convert<fp::Double>(unit(a), unit); }
 };
 
 struct Narrow {
-  static bool is_safe(auto a) { return are_zero_or_between<1 - fp::Single::bias, fp::Single::bias>(a); }
-  static auto on_host(auto a) { return converted<float>(a); }
-  static bool is_exact(auto result, auto a) { return none(converted<double>(result) != a); }
+  REX64_INLINE static bool is_safe(auto a) { return are_zero_or_between<1 - fp::Single::bias, fp::Single::bias>(a); }
+  REX64_INLINE static auto on_host(auto a) { return converted<float>(a); }
+  REX64_INLINE static bool is_exact(auto result, auto a) { return none(converted<double>(result) != a); }
   static fp::Single in_software(Unit& unit, fp::Double a) { return fp::convert<fp::Single>(unit(a), unit); }
 };
 
 template <class Lane>
 struct FromInteger {
-  static bool is_safe(auto /*a*/) { return true; }
-  static auto on_host(auto a) { return converted<Lane>(a); }
-  static bool is_exact(auto result, auto /*a*/) {
+  REX64_INLINE static bool is_safe(auto /*a*/) { return true; }
+  REX64_INLINE static auto on_host(auto a) { return converted<Lane>(a); }
+  REX64_INLINE static bool is_exact(auto result, auto /*a*/) {
     return none(magnitude(result) >= Lane(u64{1} << FormatOf<Lane>::precision));
   }
   static auto in_software(Unit& unit, i64 a) { return fp::convert<FormatOf<Lane>>(fp::from_integer(a), unit); }
@@ -31,12 +31,12 @@ struct FromInteger {
 template <class Integer, bool truncates>
 struct ToInteger {
   template <class V>
-  static bool is_safe(V a) {
+  REX64_INLINE static bool is_safe(V a) {
     return none(!(magnitude(a) < LaneOf<V>(std::numeric_limits<Integer>::max())));
   }
-  static auto on_host(auto a) { return converted<Integer>(truncates ? a : nearest_integer(a)); }
+  REX64_INLINE static auto on_host(auto a) { return converted<Integer>(truncates ? a : nearest_integer(a)); }
   template <class V>
-  static bool is_exact(auto result, V a) {
+  REX64_INLINE static bool is_exact(auto result, V a) {
     return none(converted<LaneOf<V>>(result) != a);
   }
   static Integer in_software(Unit& unit, auto a) {
@@ -60,9 +60,9 @@ struct Round {
 
   explicit Round(u8 immediate) : control{immediate} {}
 
-  static bool is_safe(auto a) { return are_ordinary(a); }
+  REX64_INLINE static bool is_safe(auto a) { return are_ordinary(a); }
   template <class V>
-  V on_host(V a) const {
+  REX64_INLINE V on_host(V a) const {
     V whole = nearest_integer(a);
     switch (control.rounding()) {
       case fp::Rounding::nearest:
@@ -76,7 +76,7 @@ struct Round {
         return with_sign_of(a, whole > magnitude(a) ? whole - 1 : whole);
     }
   }
-  bool is_exact(auto whole, auto a) const { return control.hides_inexact() || none(whole != a); }
+  REX64_INLINE bool is_exact(auto whole, auto a) const { return control.hides_inexact() || none(whole != a); }
   template <class F>
   F in_software(Unit& unit, F a) const {
     unit.rounding = control.rounding(unit.rounding);
@@ -92,9 +92,9 @@ constexpr u32 half_rebias = fp::two_to<fp::Single>(-fp::Half::bias).bits;
 
 // DAZ does not apply to halves, and nor does the denormal exception.
 struct FromHalf {
-  static bool is_safe(auto a) { return none((a & 0x7c00) == 0x7c00); }
+  REX64_INLINE static bool is_safe(auto a) { return none((a & 0x7c00) == 0x7c00); }
   template <class V>
-  static auto on_host(V a) {
+  REX64_INLINE static auto on_host(V a) {
     using Result = Floats<lane_count<V>>;
     const auto size = converted<i32>(a & 0x7fff);
     const auto normal = std::bit_cast<Result>((size << half_shift) + i32{half_rebias});
@@ -112,15 +112,15 @@ struct ToHalf {
 
   explicit ToHalf(u8 immediate) : control{immediate} {}
 
-  bool is_safe(auto a) const {
+  REX64_INLINE bool is_safe(auto a) const {
     return control.rounding() == fp::Rounding::nearest && are_zero_or_between<1 - fp::Half::bias, fp::Half::bias>(a);
   }
-  static auto on_host(auto a) {
+  REX64_INLINE static auto on_host(auto a) {
     const auto size = bits_of(magnitude(a));
     const auto rounded = (size - half_rebias + 0xfff + (size >> half_shift & 1)) >> half_shift;
     return converted<u16>((size == 0 ? size : rounded) | (bits_of(a) >> 16 & 0x8000));
   }
-  static bool is_exact(auto /*result*/, auto a) { return none((bits_of(a) & 0x1fff) != 0); }
+  REX64_INLINE static bool is_exact(auto /*result*/, auto a) { return none((bits_of(a) & 0x1fff) != 0); }
   fp::Half in_software(Unit& unit, fp::Single a) const {
     unit.rounding = control.rounding(unit.rounding);
     unit.flush_to_zero = false;

@@ -90,25 +90,31 @@ REX64_INLINE V with_sign_of(V sign, V positive) {
   return std::bit_cast<V>(bits_of(positive) | (bits_of(sign) & sign_bit<V>));
 }
 
-// Whether every lane is zero or has a magnitude from 2^low to 2^high.
+// Not zero in the lanes that are neither zero nor of a magnitude above 2^low and up to 2^high.
+// Taking one from a magnitude's bits makes zero the largest unsigned number, but less than any other signed one, so it
+// passes both bounds. The bounds have nothing in their lower words, and 32-bit lanes are quick on every host.
+template <int low, int high, class V>
+REX64_INLINE auto strays(V x) {
+  using F = LaneFormat<V>;
+  using Unsigned = Lanes<u32, sizeof(V)>;
+  using Signed = Lanes<i32, sizeof(V)>;
+  constexpr typename F::Bits last = (fp::two_to<F>(high).bits - 1) & (F::width == 64 ? ~u64{0x8000'0000} : ~u64{0});
+  const auto least = std::bit_cast<Unsigned>(BitsOf<V>{} + fp::two_to<F>(low).bits);
+  const auto most = std::bit_cast<Signed>(BitsOf<V>{} + last);
+  const auto words = std::bit_cast<Unsigned>(bits_of(magnitude(x)) - 1);
+  const auto raised = std::bit_cast<Signed>(words < least ? least : words);
+  return (raised > most ? most : raised) ^ std::bit_cast<Signed>(words);
+}
+
 template <int low, int high, class V, class... Same>
 REX64_INLINE bool are_zero_or_between(V first, Same... others) {
-  using F = LaneFormat<V>;
-  using Bits = typename F::Bits;
-  // Doubling the bits drops the sign.
-  constexpr Bits start = 2 * fp::two_to<F>(low).bits;
-  constexpr Bits span = 2 * fp::two_to<F>(high).bits - start;
-  if constexpr (lane_count<V> == 1) {
-    const auto fits = [](V x) {
-      const Bits doubled = 2 * bits_of(x)[0];
-      if (doubled - start <= span) [[likely]]
-        return true;
-      return opaque(doubled) == 0;  // A second branch, which costs other numbers nothing.
-    };
-    return (fits(first) && ... && fits(others));
+  if constexpr (sizeof(V) < 16) {  // The operands share one vector.
+    constexpr std::size_t size = sizeof(V) * (1 + sizeof...(others)) <= 16 ? 16 : 32;
+    using Whole = std::conditional_t<sizeof(V) == 4, float, double>;
+    const Lanes<Whole, size> together{std::bit_cast<Whole>(first), std::bit_cast<Whole>(others)...};
+    return none(strays<low, high>(std::bit_cast<Lanes<LaneOf<V>, size>>(together)));
   } else {
-    const auto strays = [](V x) { return (2 * bits_of(x) - start > span) & (2 * bits_of(x) != 0); };
-    return none((strays(first) | ... | strays(others)));
+    return none((strays<low, high>(first) | ... | strays<low, high>(others)));
   }
 }
 
@@ -116,7 +122,7 @@ REX64_INLINE bool are_zero_or_between(V first, Same... others) {
 template <class V, class... Same>
 REX64_INLINE bool are_moderate(V first, Same... others) {
   constexpr int limit = LaneFormat<V>::bias / 2;
-  return are_zero_or_between<1 - limit, limit>(first, others...);
+  return are_zero_or_between<-limit, limit>(first, others...);
 }
 
 // Neither NaN nor denormal.

@@ -8,25 +8,25 @@ namespace {
 // An operation has a general form, and a short one for two finite numbers whose result is yet to be rounded.
 struct Add {
   static constexpr auto general = fp::add<Extended>;
-  static fp::Wide unrounded(Number a, Number b) { return fp::sum(fp::widen(a), fp::widen(b)); }
+  REX64_INLINE static fp::Wide unrounded(Number a, Number b) { return fp::sum(fp::widen(a), fp::widen(b)); }
 };
 struct Subtract {
   static constexpr auto general = fp::subtract<Extended>;
-  static fp::Wide unrounded(Number a, Number b) { return fp::sum(fp::widen(a), -fp::widen(b)); }
+  REX64_INLINE static fp::Wide unrounded(Number a, Number b) { return fp::sum(fp::widen(a), -fp::widen(b)); }
 };
 struct Multiply {
   static constexpr auto general = fp::multiply<Extended>;
-  static fp::Wide unrounded(Number a, Number b) { return fp::product(a, b); }
+  REX64_INLINE static fp::Wide unrounded(Number a, Number b) { return fp::product(a, b); }
 };
 struct Divide {
   static constexpr auto general = fp::divide<Extended>;
-  static fp::Wide unrounded(Number a, Number b) { return fp::quotient(a, b); }
+  REX64_INLINE static fp::Wide unrounded(Number a, Number b) { return fp::quotient(a, b); }
 };
 
 template <class Operation>
 struct Reversed {
   static Extended general(Number a, Number b, fp::Environment& env) { return Operation::general(b, a, env); }
-  static fp::Wide unrounded(Number a, Number b) { return Operation::unrounded(b, a); }
+  REX64_INLINE static fp::Wide unrounded(Number a, Number b) { return Operation::unrounded(b, a); }
 };
 
 // ST(i) as a source.
@@ -34,13 +34,13 @@ struct Register {
   u32 i;
 };
 
-Number operand(Stack& stack, Register source) { return stack.number(source.i); }
-Number operand(Stack& /*stack*/, auto in_memory) { return number_of(in_memory); }
+REX64_INLINE Number operand(Stack& stack, Register source) { return stack.number(source.i); }
+REX64_INLINE Number operand(Stack& /*stack*/, auto in_memory) { return number_of(in_memory); }
 
-bool is_normal(const Stack& stack, Register source) {
+REX64_INLINE bool is_normal(const Stack& stack, Register source) {
   return !stack.is_empty(source.i) && fp::is_normal(stack.peek(source.i));
 }
-bool is_normal(const Stack& /*stack*/, auto in_memory) {
+REX64_INLINE bool is_normal(const Stack& /*stack*/, auto in_memory) {
   const Number x = number_of(in_memory);
   return x.is_finite() && !x.denormal;
 }
@@ -48,7 +48,7 @@ bool is_normal(const Stack& /*stack*/, auto in_memory) {
 template <class Operation, int pops = 0>
 struct Arithmetic {
   // Rounds to nearest at full precision, as nearly all programs do.
-  static bool take_short_path(X87State& fpu, u32 to, auto source) {
+  REX64_INLINE static bool take_short_path(X87State& fpu, u32 to, auto source) {
     constexpr u16 modes = 3 << precision_shift | 3 << rounding_shift;
     Stack stack(fpu);
     if ((fpu.control & modes) != (X87State{}.control & modes)) [[unlikely]]
@@ -70,7 +70,7 @@ struct Arithmetic {
     stack.finish(to, Operation::general(stack.number(to), operand(stack, source), stack.env), pops);
   }
 
-  static void apply(X87State& fpu, u32 to, auto source) {
+  REX64_INLINE static void apply(X87State& fpu, u32 to, auto source) {
     if (!take_short_path(fpu, to, source)) [[unlikely]]
       take_general_path(fpu, to, source);
   }

@@ -8,7 +8,7 @@ namespace {
 using enum fp::Comparison;
 
 // C0, C2 and C3 lie where FNSTSW AX and SAHF turn them into CF, PF and ZF.
-void compare_into_codes(Stack& stack, Number other, fp::Comparison comparison, int pops) {
+REX64_INLINE void compare_into_codes(Stack& stack, Number other, fp::Comparison comparison, int pops) {
   const fp::Order order = fp::compare(stack.number(0), other, comparison, stack.env);
   stack.set_codes(c0 | c2 | c3, flags_for(order) << 8);
   if (stack.report()) stack.pop(pops);
@@ -24,7 +24,7 @@ void compare_with_zero(Stack& stack) { compare_into_codes(stack, Number{}, signa
 template <int pops>
 struct CompareMemory {
   static void run(Machine auto& m, auto other, Fpu /*fpu*/) {
-    Stack stack(m.cpu().x87);
+    Stack stack(m);
     compare_into_codes(stack, number_of(m.read(other)), signalling, pops);
   }
 };
@@ -32,7 +32,7 @@ struct CompareMemory {
 template <fp::Comparison comparison, int pops>
 struct CompareIntoFlags {
   static void run(Machine auto& m, Fpu /*fpu*/) {
-    Stack stack(m.cpu().x87);
+    Stack stack(m);
     m.flags.set_status(flags_for(fp::compare(stack.number(0), stack.number(stack.named()), comparison, stack.env)));
     if (stack.report()) stack.pop(pops);
   }

@@ -1,10 +1,13 @@
 // The operands of x87 instructions. Stack registers are not among them: the opcode names them, and Stack reads it.
 #pragma once
 
+#include "emu/float/extended.hpp"
 #include "emu/isa/instruction.hpp"
 #include "emu/isa/x87/stack.hpp"
 
 namespace rex64::emu::x87 {
+
+constexpr u16 user_code_selector = CpuState{}.selectors[u8(Segment::cs)];
 
 // An unmasked exception is raised by the next instruction that waits, before that one does anything.
 struct Waits {
@@ -24,7 +27,7 @@ struct Fpu : OperandTraits<void, 0>, Waits {
     X87State& fpu = m.cpu().x87;
     fpu.last_instruction = record.x87_address();
     fpu.last_opcode = record.x87_opcode;
-    fpu.last_code_selector = m.cpu().selectors[u8(Segment::cs)];
+    fpu.last_code_selector = user_code_selector;
   }
 };
 
@@ -50,17 +53,20 @@ struct [[gnu::packed]] ExtendedInMemory {
 
 template <class T>
 REX64_INLINE Number number_of(T value) {
-  if constexpr (std::is_integral_v<T>)
+  if constexpr (std::is_integral_v<T>) {
     return fp::from_integer(value);
-  else
+  } else if constexpr (fp::Format<T>) {
     return fp::unpack(value);
+  } else {
+    return fp::from_decimal(value);
+  }
 }
 
 // An instruction whose operands are all on the stack.
 template <void (&function)(Stack&)>
 struct OnStack {
   static void run(Machine auto& m, Fpu /*fpu*/) {
-    Stack stack(m.cpu().x87);
+    Stack stack(m);
     function(stack);
   }
 };

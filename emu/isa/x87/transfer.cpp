@@ -18,16 +18,18 @@ Extended exactly(Number x) {
 }
 
 struct Load {
-  static void push(X87State& fpu, Number x) {
-    if (x.kind > Number::Kind::finite || x.denormal) [[unlikely]]
-      return load_special(fpu, x);
-    Stack(fpu).finish_push(exactly(x));
+  template <class Source>
+  static void run(Machine auto& m, Source from, Fpu /*fpu*/) {
+    const auto value = m.read(from);
+    if constexpr (std::is_same_v<ValueOf<Source>, ExtendedInMemory>) {
+      Stack(m).finish_push({value.low, value.high});
+    } else {
+      const Number x = number_of(value);
+      if (x.kind > Number::Kind::finite || x.denormal) [[unlikely]]
+        return load_special(m.cpu().x87, x);
+      Stack(m).finish_push(exactly(x));
+    }
   }
-  static void push(X87State& fpu, ExtendedInMemory x) { Stack(fpu).finish_push({x.low, x.high}); }
-  static void push(X87State& fpu, const fp::PackedDecimal& x) { push(fpu, fp::from_decimal(x)); }
-  static void push(X87State& fpu, auto x) { push(fpu, number_of(x)); }
-
-  static void run(Machine auto& m, auto from, Fpu /*fpu*/) { push(m.cpu().x87, m.read(from)); }
 };
 
 void load_register(Stack& stack) { stack.finish_push(stack.bits(stack.named())); }
@@ -43,7 +45,7 @@ void load_constant(Stack& stack) {
 
 // ST(0) as a T.
 template <class T>
-T converted_top(Stack& stack) {
+REX64_INLINE T converted_top(Stack& stack) {
   if constexpr (std::is_same_v<T, ExtendedInMemory>) {
     const Extended x = stack.bits(0);
     return {x.low, x.high};
@@ -60,7 +62,7 @@ template <int pops, bool truncates = false>
 struct Store {
   template <class Destination>
   static void run(Machine auto& m, Destination to, Fpu /*fpu*/) {
-    Stack stack(m.cpu().x87);
+    Stack stack(m);
     if (truncates) stack.env.rounding = fp::Rounding::toward_zero;
     const auto value = converted_top<ValueOf<Destination>>(stack);
     if (!stack.report_store()) [[unlikely]]
@@ -87,7 +89,7 @@ void exchange(Stack& stack) {
 template <Condition condition>
 struct MoveIf {
   static void run(Machine auto& m, Fpu /*fpu*/) {
-    Stack stack(m.cpu().x87);
+    Stack stack(m);
     const u32 other = stack.named();
     if (stack.underflows(0) || stack.underflows(other)) return stack.finish(0, indefinite);
     stack.overwrite(0, stack.peek(m.flags.template holds<condition>() ? other : 0));
