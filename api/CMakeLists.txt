@@ -13,12 +13,9 @@ foreach(layer host emu loader syscalls api)
   target_sources(rex64_library PRIVATE $<TARGET_OBJECTS:rex64_${layer}>)
 endforeach()
 
-# A dependency that we built ourselves goes into the archive too, since the user's system does not have it.
-foreach(dependency ${REX64_LINKED_DEPENDENCIES})
-  get_target_property(is_installed ${dependency} IMPORTED)
-  if(is_installed)
-    target_link_libraries(rex64_library PRIVATE ${dependency})
-  else()
-    target_sources(rex64_library PRIVATE $<TARGET_OBJECTS:${dependency}>)
-  endif()
-endforeach()
+# A Zydis that we built ourselves goes into the archive too, since the user's system does not have it.
+if(zydis_FOUND)
+  target_link_libraries(rex64_library PRIVATE Zydis::Zydis)
+else()
+  target_sources(rex64_library PRIVATE $<TARGET_OBJECTS:Zydis> $<TARGET_OBJECTS:Zycore>)
+endif()

@@ -1,1 +1,7 @@
 add_subdirectory(workloads)
+
+add_executable(benchmarks EXCLUDE_FROM_ALL processor_benchmark.cpp program_benchmark.cpp)
+target_link_libraries(benchmarks PRIVATE rex64_api benchmark::benchmark_main)
+target_compile_definitions(benchmarks PRIVATE REX64_WORKLOADS="${CMAKE_CURRENT_BINARY_DIR}/workloads")
+rex64_warnings(benchmarks)
+add_dependencies(benchmarks workloads)

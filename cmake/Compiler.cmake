@@ -5,6 +5,7 @@ if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
 endif()
 
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug")
+set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "Flags for release builds, which keep their assertions")
 
 if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND NOT CMAKE_TOOLCHAIN_FILE)
   foreach(version RANGE 30 19 -1)

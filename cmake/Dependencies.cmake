@@ -34,6 +34,7 @@ endfunction()
 find_package(Threads REQUIRED)
 rex64_dependency(zydis 4.0 zyantific/zydis v4.0.0
   ZYDIS_BUILD_EXAMPLES=OFF ZYDIS_BUILD_TOOLS=OFF ZYDIS_BUILD_DOXYGEN=OFF)
+# Used as headers alone: each shared library adds to the time that rex64 takes to start.
 rex64_dependency(fmt 9 fmtlib/fmt 9.1.0)
 rex64_dependency(tl-expected 1 TartanLlama/expected v1.1.0 EXPECTED_BUILD_TESTS=OFF EXPECTED_BUILD_PACKAGE=OFF)
 rex64_dependency(CLI11 2.1 CLIUtils/CLI11 v2.1.2)
@@ -45,9 +46,6 @@ if(REX64_BUILD_BENCHMARKS)
   rex64_dependency(benchmark 1.6 google/benchmark v1.7.1 BENCHMARK_ENABLE_TESTING=OFF BENCHMARK_ENABLE_WERROR=OFF)
 endif()
 
-# The libraries that are more than headers. rex64 calls nothing in Zycore, but a Zydis that we build does.
-set(REX64_LINKED_DEPENDENCIES Zydis::Zydis fmt::fmt)
 if(NOT TARGET Zydis::Zydis)
   add_library(Zydis::Zydis ALIAS Zydis)
-  list(APPEND REX64_LINKED_DEPENDENCIES Zycore)
 endif()

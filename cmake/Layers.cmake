@@ -1,5 +1,17 @@
 option(REX64_WERROR "Treat warnings as errors" OFF)
 
+# Nothing is compiled while an include points up the layers.
+file(GLOB_RECURSE layered_files CONFIGURE_DEPENDS
+  host/*pp emu/*pp loader/*pp syscalls/*pp api/*pp include/*pp tools/*pp)
+add_custom_command(
+  OUTPUT layers_checked
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_LIST_DIR}/CheckLayers.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch layers_checked
+  DEPENDS ${layered_files} ${CMAKE_CURRENT_LIST_DIR}/CheckLayers.cmake
+  COMMENT "Checking that includes point down the layers"
+  VERBATIM)
+add_custom_target(check_layers DEPENDS layers_checked)
+
 function(rex64_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${REX64_WERROR}>:-Werror>)
 endfunction()
@@ -11,12 +23,9 @@ function(rex64_layer name)
   if(NOT layer_SOURCES)
     file(GLOB_RECURSE layer_SOURCES CONFIGURE_DEPENDS *.cpp)
   endif()
-  if(NOT layer_SOURCES)
-    set(layer_SOURCES ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
-    file(CONFIGURE OUTPUT ${layer_SOURCES} CONTENT "")
-  endif()
   add_library(rex64_${name} STATIC ${layer_SOURCES})
   target_include_directories(rex64_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(rex64_${name} PUBLIC ${layer_USES})
   rex64_warnings(rex64_${name})
+  add_dependencies(rex64_${name} check_layers)
 endfunction()

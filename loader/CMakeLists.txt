@@ -1,1 +1,1 @@
-rex64_layer(loader USES rex64_emu fmt::fmt)
+rex64_layer(loader USES rex64_emu fmt::fmt-header-only)

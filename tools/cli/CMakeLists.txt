@@ -1,5 +1,14 @@
 add_executable(rex64 command_line.cpp main.cpp status_file.cpp)
-target_link_libraries(rex64 PRIVATE rex64::rex64 CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(rex64 PRIVATE rex64::rex64 CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
 rex64_warnings(rex64)
 # None of this is hot, and its libraries are all templates: optimising less halves the time to build it.
 target_compile_options(rex64 PRIVATE $<$<CONFIG:Release>:-O1>)
+
+# Loading the shared C++ library would take about as long as running a small guest.
+if(NOT REX64_SANITIZE)
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX "-static-libstdc++;-static-libgcc" REX64_CAN_LINK_RUNTIME_STATICALLY)
+  if(REX64_CAN_LINK_RUNTIME_STATICALLY)
+    target_link_options(rex64 PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+endif()

@@ -1,0 +1,26 @@
+# What `cmake --install` and `cpack` deliver: the command, the library, its headers and its CMake package.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/rex64)
+install(TARGETS rex64)
+install(TARGETS rex64_library EXPORT rex64 INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/rex64 TYPE INCLUDE)
+install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+install(EXPORT rex64 NAMESPACE rex64:: FILE rex64-targets.cmake DESTINATION ${package_folder})
+configure_file(cmake/rex64-config.cmake.in package/rex64-config.cmake @ONLY)
+write_basic_package_version_file(package/rex64-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_CONTACT "The rex64 authors")
+  set(CPACK_PACKAGE_FILE_NAME rex64-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+  set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+  set(CPACK_SOURCE_IGNORE_FILES "/build/;/\\\\.git/")
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_STRIP_FILES ON)
+  include(CPack)
+endif()

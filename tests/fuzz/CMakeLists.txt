@@ -1,0 +1,27 @@
+# libFuzzer comes with Clang. Any Clang build can make the fuzzers; the sanitizer build also runs them, briefly.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  return()
+endif()
+
+# The files that match PATTERN are compiled again with coverage, and take the place of the library's.
+function(add_fuzzer name pattern)
+  file(GLOB watched CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${pattern})
+  add_library(${name}_covered OBJECT EXCLUDE_FROM_ALL ${watched})
+  set_target_properties(${name}_covered PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # Or lint would check them twice.
+  target_compile_options(${name}_covered PUBLIC -fsanitize=fuzzer)
+  target_link_libraries(${name}_covered PUBLIC rex64_loader -fsanitize=fuzzer)
+  add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+  target_link_libraries(${name}_fuzzer PRIVATE ${name}_covered)
+  rex64_warnings(${name}_fuzzer)
+  if(REX64_SANITIZE)
+    add_test(NAME fuzz.${name} COMMAND ${name}_fuzzer -seed=1 -verbosity=0 ${ARGN})
+  else()
+    set_target_properties(${name}_fuzzer PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endfunction()
+
+set(programs ${PROJECT_BINARY_DIR}/programs)
+add_fuzzer(loader loader/*.cpp -runs=20000 -max_len=20000
+           -seed_inputs=${programs}/hello_without_libc,${programs}/lazy_binding)
+add_dependencies(loader_fuzzer programs)
+add_fuzzer(decoder emu/decode/*.cpp -runs=10000 -max_len=64 -len_control=0)

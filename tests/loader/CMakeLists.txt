@@ -1,0 +1,1 @@
+rex64_test(loader USES rex64_loader GTest::gmock)
