@@ -56,14 +56,16 @@ void move_masked(CarefulMachine& m, const Decoded& instruction) {
   m.cpu().ymm[to.number] = std::bit_cast<VectorRegister>(lanes);
 }
 
-// MASKMOVQ and MASKMOVDQU store at rdi.
-MemoryAccess byte_at_rdi(CarefulMachine& m, const Decoded& instruction) {
+// MASKMOVQ and MASKMOVDQU store at rdi. Unlike the others, they need all `size` bytes to be writable.
+MemoryAccess byte_at_rdi(CarefulMachine& m, const Decoded& instruction, u32 size) {
   const u64 offset = instruction.address_size == 4 ? u32(m.cpu().gpr[rdi]) : m.cpu().gpr[rdi];
-  return {m.segment_base(instruction.memory.segment) + offset, 1, Access::write};
+  const u64 address = m.segment_base(instruction.memory.segment) + offset;
+  m.check({address, size, Access::write});
+  return {address, 1, Access::write};
 }
 
 void store_bytes_of_xmm(CarefulMachine& m, const Decoded& instruction) {
-  store_lanes(m, byte_at_rdi(m, instruction), lanes_of<u8>(m, instruction.operands[0].number),
+  store_lanes(m, byte_at_rdi(m, instruction, 16), lanes_of<u8>(m, instruction.operands[0].number),
               mask_of<u8>(m, instruction.operands[1]));
 }
 
@@ -73,8 +75,8 @@ void store_bytes_of_mmx(CarefulMachine& m, const Decoded& instruction) {
   const auto bytes_of = [&](int position) {
     return std::bit_cast<Register<u8>>(Register<u64>{x87.registers[instruction.operands[position].number].significand});
   };
-  store_lanes(m, byte_at_rdi(m, instruction), bytes_of(0), bytes_of(1));
-  x87.enter_mmx();
+  x87.enter_mmx();  // Even if the store then faults.
+  store_lanes(m, byte_at_rdi(m, instruction, 8), bytes_of(0), bytes_of(1));
 }
 
 // Each lane that is loaded leaves the mask, so that after a fault the instruction goes on where it stopped.

@@ -72,7 +72,8 @@ constexpr Family extraction =
     alike<Op<Assign<Extract>, RegFor<Lane>, X<Lane>, Imm<u8>>, Op<Assign<Extract>, MutableMem<Lane>, X<Lane>, Imm<u8>>>;
 
 template <class Lane>
-constexpr Family sign_masks = alike<Op<Assign<SignMask>, Reg<u32>, X<Lane>>, Op<Assign<SignMask>, Reg<u32>, Y<Lane>>>;
+constexpr Family sign_masks = alike<Op<Assign<SignMask>, Reg<u32>, X<Lane>>, Op<Assign<SignMask>, Reg<u64>, X<Lane>>,
+                                    Op<Assign<SignMask>, Reg<u32>, Y<Lane>>>;
 
 using Block = Lanes<u64, 16>;
 
