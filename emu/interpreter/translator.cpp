@@ -33,8 +33,8 @@ u64 offered_by(const Decoded& instruction, const Operand& operand) {
     case OperandKind::memory: {
       const MemoryAddress& memory = instruction.memory;
       if (memory.is_gathered) return 0;
-      const bool is_unindexed =
-          memory.index == no_register && !(has_segment_base(memory) && memory.base != no_register);
+      const bool has_own_base = memory.base != no_register || instruction.address_size == 4;
+      const bool is_unindexed = memory.index == no_register && !(has_segment_base(memory) && has_own_base);
       return pattern::memory | (is_unindexed ? pattern::unindexed : 0) | size_bits(operand);
     }
     case OperandKind::immediate: {

@@ -149,6 +149,20 @@ class Sweep {
   std::map<std::string, Form> forms_;
 };
 
+bool has_prefix(const Instruction& instruction, u8 byte) {
+  const auto prefixes = std::span(instruction.raw.prefixes).first(instruction.raw.prefix_count);
+  return std::ranges::any_of(prefixes, [byte](const auto& prefix) { return prefix.value == byte; });
+}
+
+// Whether Intel and AMD disagree about a prefix that this encoding has.
+bool has_disputed_prefix(const Instruction& instruction) {
+  if (instruction.mnemonic == ZYDIS_MNEMONIC_PAUSE) return instruction.raw.rex.B;
+  const bool has_repeat_prefix = has_prefix(instruction, 0xf2) || has_prefix(instruction, 0xf3);
+  if (instruction.is_any_of({ZYDIS_MNEMONIC_LOOPE, ZYDIS_MNEMONIC_LOOPNE}) && has_repeat_prefix) return true;
+  return instruction.is_branch() && !instruction.is_far_branch() && has_prefix(instruction, 0x66) &&
+         !instruction.raw.rex.W;
+}
+
 bool has_register_in_rm(const Form& form) {
   return !form.has_memory_operand && std::ranges::any_of(form.sample.all_operands(), [](const Operand& operand) {
     return operand.encoding == ZYDIS_OPERAND_ENCODING_MODRM_RM;
@@ -220,7 +234,9 @@ std::optional<Encoded> try_encode(const Form& form, Random& random, const Addres
     fields.immediate = bits == 8 && random.one_in(2) ? random.next() : edge_integer(random, bits);
     if (form.sample.raw.imm[1].size) fields.immediate |= edge_integer(random, 8) << bits;
   }
-  return encode(opcode, fields);
+  auto encoded = encode(opcode, fields);
+  if (encoded && has_disputed_prefix(encoded->instruction)) return std::nullopt;
+  return encoded;
 }
 
 }  // namespace rex64::differential

@@ -32,20 +32,6 @@ Bytes random_prefixes(const Form& form, Random& random) {
   return prefixes;
 }
 
-bool has_prefix(const Instruction& instruction, u8 byte) {
-  const auto prefixes = std::span(instruction.raw.prefixes).first(instruction.raw.prefix_count);
-  return std::ranges::any_of(prefixes, [byte](const auto& prefix) { return prefix.value == byte; });
-}
-
-// Whether Intel and AMD disagree about a prefix that this encoding has.
-bool has_disputed_prefix(const Instruction& instruction) {
-  if (instruction.mnemonic == ZYDIS_MNEMONIC_PAUSE) return instruction.raw.rex.B;
-  const bool has_repeat_prefix = has_prefix(instruction, 0xf2) || has_prefix(instruction, 0xf3);
-  if (instruction.is_any_of({ZYDIS_MNEMONIC_LOOPE, ZYDIS_MNEMONIC_LOOPNE}) && has_repeat_prefix) return true;
-  return instruction.is_branch() && !instruction.is_far_branch() && has_prefix(instruction, 0x66) &&
-         !instruction.raw.rex.W;
-}
-
 class Builder {
  public:
   Builder(Encoded encoded, Random& random)
@@ -346,7 +332,6 @@ SingleCase make_single_case(const Form& form, Random& random) {
     const Address address = random_address(random, form.sample.is_gather());
     auto encoded = try_encode(form, random, address, random_prefixes(form, random));
     if (!encoded || encoded->instruction.meta.isa_set != form.sample.meta.isa_set) continue;
-    if (has_disputed_prefix(encoded->instruction)) continue;
     if (auto single = Builder(std::move(*encoded), random).build()) return *single;
   }
   throw std::logic_error("cannot make a case of " + form.name);
