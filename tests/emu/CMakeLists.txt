@@ -1,0 +1,1 @@
+rex64_test(emu USES rex64_emu)
