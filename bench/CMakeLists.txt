@@ -5,3 +5,7 @@ target_link_libraries(benchmarks PRIVATE rex64_api benchmark::benchmark_main)
 target_compile_definitions(benchmarks PRIVATE REX64_WORKLOADS="${CMAKE_CURRENT_BINARY_DIR}/workloads")
 rex64_warnings(benchmarks)
 add_dependencies(benchmarks workloads)
+
+add_executable(sample_runs EXCLUDE_FROM_ALL training/sample_runs.cpp)
+target_link_libraries(sample_runs PRIVATE rex64_api fmt::fmt)
+rex64_warnings(sample_runs)
