@@ -1,4 +1,4 @@
-// The file has a line for each group: its name and two hashes.
+// The file has the version of Zydis, and then a line for each group: its name and two hashes.
 #include "tests/differential/digests.hpp"
 
 #include <fmt/format.h>
@@ -45,14 +45,16 @@ Digests read_digests(const std::string& path) {
   std::ifstream file(path);
   Digests digests;
   std::string name;
-  for (Digest digest; file >> name >> std::hex >> digest.cases >> digest.outcomes;) digests[name] = digest;
+  file >> name >> std::hex >> digests.zydis_version;
+  for (Digest digest; file >> name >> digest.cases >> digest.outcomes;) digests.groups[name] = digest;
   if (!file.eof()) throw std::runtime_error("cannot read digests from " + path);
   return digests;
 }
 
 void write_digests(const std::string& path, const Digests& digests) {
   std::ofstream file(path);
-  for (const auto& [name, digest] : digests) {
+  file << fmt::format("zydis {:016x}\n", digests.zydis_version);
+  for (const auto& [name, digest] : digests.groups) {
     file << fmt::format("{} {:016x} {:016x}\n", name, digest.cases, digest.outcomes);
   }
   if (!file.flush()) throw std::runtime_error("cannot write digests to " + path);

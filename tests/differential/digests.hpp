@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "tests/differential/case.hpp"
+#include "tests/differential/instruction.hpp"
 #include "tests/differential/random.hpp"
 
 namespace rex64::differential {
@@ -17,7 +17,10 @@ struct Digest {
   u64 outcomes = 0;
 };
 
-using Digests = std::map<std::string, Digest>;
+struct Digests {
+  u64 zydis_version = ZydisGetVersion();  // Another version may describe forms otherwise, and so make other cases.
+  std::map<std::string, Digest> groups;
+};
 
 // Both throw when the file cannot be used.
 Digests read_digests(const std::string& path);

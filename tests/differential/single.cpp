@@ -116,7 +116,8 @@ class Builder {
         return test_.data_base + page_size - random_.below(size + 1);
       case 3: {
         const u64 edge = test_.data_base + random_.pick<u64>({0, window_size, window_size + page_size});
-        return (edge - random_.below(size + 1)) & random_.pick<i64>({-1, -1, -16});
+        const u64 across = edge - random_.below(size + 1);
+        return random_.one_in(3) ? across & ~u64{15} : across;
       }
       case 4:
         return random_.pick<u64>({64, non_canonical, test_.data_base + window_size, inside & ~u64{15}});
@@ -175,8 +176,10 @@ class Builder {
         if (!random_.one_in(4)) test_.store(address_of(operand(0)) + half, cpu_.gpr[emu::rdx], half);
         return;
       }
-      case ZYDIS_MNEMONIC_BEXTR:
-        return set(operand(2), random_.next() & random_.pick({0x1f1f, 0x7f7f, -1}));
+      case ZYDIS_MNEMONIC_BEXTR: {
+        const u64 start_and_length = random_.next();
+        return set(operand(2), start_and_length & random_.pick({0x1f1f, 0x7f7f, -1}));
+      }
       case ZYDIS_MNEMONIC_LDMXCSR:
       case ZYDIS_MNEMONIC_VLDMXCSR:
         return set(operand(0), random_mxcsr());
@@ -209,7 +212,8 @@ class Builder {
 
   u32 random_mxcsr() {
     constexpr u32 reserved_bit = 1 << 20;
-    return values_.mxcsr() | (random_.one_in(16) ? reserved_bit : 0);
+    const u32 mxcsr = values_.mxcsr();
+    return random_.one_in(16) ? mxcsr | reserved_bit : mxcsr;
   }
 
   // Linux's two, null, the kernel's code, and one past the end of the table.
@@ -295,7 +299,8 @@ class Builder {
     // Loading SS delays a single-step trap by one instruction, which the emulator does not imitate.
     const bool loads_ss =
         register_class(operand(0)) == ZYDIS_REGCLASS_SEGMENT && operand(0).reg.value == ZYDIS_REGISTER_SS;
-    if (is_system || loads_ss || instruction_.is_repeated() || !random_.one_in(32)) return;
+    const bool can_stop_halfway = instruction_.is_repeated() || instruction_.is_gather();
+    if (is_system || loads_ss || can_stop_halfway || !random_.one_in(32)) return;
     if (random_.one_in(2)) {
       cpu_.rflags |= emu::flag::trap;
     } else if (!(instruction_.attributes & ZYDIS_ATTRIB_ACCEPTS_LOCK)) {

@@ -98,7 +98,7 @@ void Tester::check_instructions() {
     const std::string_view mnemonic = form->sample.name();
     ++form_count;
     mnemonics.insert(mnemonic);
-    Digest& digest = digests_[std::string(mnemonic)];
+    Digest& digest = digests_.groups[std::string(mnemonic)];
     Random random(Hash().add(settings_.seed).add(form->name).value());
     for (u32 i = 0; i < settings_.cases_per_form; ++i) {
       const SingleCase single = make_single_case(*form, random);
@@ -126,7 +126,7 @@ void Tester::check_sequences() {
       accept_x87_conditions_and_pointers(emulator, cpu);
     };
     const std::string problem =
-        compare(sequence.test, is_on_host, leniency, random.between(2, 9), digests_["(sequences)"]);
+        compare(sequence.test, is_on_host, leniency, random.between(2, 9), digests_.groups["(sequences)"]);
     if (problem.empty()) continue;
     failures_by_size.emplace(sequence.test.code_size,
                              fmt::format("sequence {}\n{}{}", i, describe_case(sequence.test), problem));
@@ -162,15 +162,20 @@ void Tester::check_models() {
 }
 
 void Tester::check_digests(const Digests& recorded) {
-  for (const auto& entry : digests_) {
+  u32 checked = 0;
+  for (const auto& entry : digests_.groups) {
     const auto& [group, digest] = entry;
-    const auto found = recorded.find(group);
-    if (found == recorded.end() || found->second.cases != digest.cases) {
-      fail(group, [&] { return entry.first + ": these are not the cases whose digest was recorded"; });
-    } else if (found->second.outcomes != digest.outcomes) {
-      fail(group, [&] { return entry.first + ": the outcomes do not match the recorded digest"; });
+    const auto found = recorded.groups.find(group);
+    if (found != recorded.groups.end() && found->second.cases == digest.cases) {
+      ++checked;
+      if (found->second.outcomes == digest.outcomes) continue;
+      fail(group,
+           [&] { return entry.first + ": the outcomes differ from the recorded ones, if only where undefined"; });
+    } else if (recorded.zydis_version == digests_.zydis_version) {
+      fail(group, [&] { return entry.first + ": the cases differ from the recorded ones"; });
     }
   }
+  fmt::print("{} of {} digests compared\n", checked, digests_.groups.size());
 }
 
 bool Tester::conclude() const {

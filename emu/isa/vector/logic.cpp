@@ -1,4 +1,4 @@
-// Bitwise operations, tests and shifts.
+// The rows of bitwise operations, tests and shifts.
 #include "emu/isa/vector/logic.hpp"
 
 namespace rex64::emu::vector {
@@ -6,18 +6,6 @@ namespace {
 
 template <class Function>
 constexpr Family bitwise = binary<Function, u64, also::mmx | also::memory>;
-
-// Looks only at `bits` of each word.
-template <u64 bits>
-struct Test {
-  static constexpr FlagUse flag_use = FlagUse::replaces;
-  static void run(Machine auto& m, auto first, auto second) {
-    const auto a = m.read(first);
-    const auto b = m.read(second) & bits;
-    const auto is_zero = [](auto words) { return sign_mask(words != 0) == 0; };
-    m.flags.set_status(is_zero(a & b) * flag::zero | is_zero(~a & b) * flag::carry);
-  }
-};
 
 template <u64 bits>
 constexpr Family test = alike<Op<Test<bits>, X<u64>, X<u64>>, Op<Test<bits>, Y<u64>, Y<u64>>>;

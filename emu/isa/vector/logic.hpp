@@ -1,4 +1,4 @@
-// Bitwise operations and shifts.
+// Bitwise operations, tests and shifts.
 #pragma once
 
 #include "emu/isa/vector/forms.hpp"
@@ -40,6 +40,18 @@ struct ShiftRightSigned {
   static auto of(V a, Count count) {
     constexpr LaneOf<V> last = bits_in<LaneOf<V>> - 1;
     return as<Signed<LaneOf<V>>>(a) >> minimum(count, Count(Count{} + last));
+  }
+};
+
+// Looks only at `bits` of each word.
+template <u64 bits>
+struct Test {
+  static constexpr FlagUse flag_use = FlagUse::replaces;
+  static void run(Machine auto& m, auto first, auto second) {
+    const auto a = m.read(first);
+    const auto b = m.read(second) & bits;
+    const auto is_zero = [](auto words) { return sign_mask(words != 0) == 0; };
+    m.flags.set_status(is_zero(a & b) * flag::zero | is_zero(~a & b) * flag::carry);
   }
 };
 

@@ -1,4 +1,4 @@
-// Data transfer: whole registers, single lanes, broadcasts and extensions.
+// The rows of data transfer.
 #include "emu/isa/vector/move.hpp"
 
 namespace rex64::emu::vector {
@@ -19,45 +19,6 @@ template <class Lane>
 constexpr auto mmx_transfers = forms<Op<Move, Mmx<u64>, Reg<Lane>>, Op<Move, Mmx<u64>, Mem<Lane>>,
                                      Op<Move, Reg<Lane>, Mmx<Lane>>, Op<Move, MutableMem<Lane>, Mmx<Lane>>>;
 
-struct Insert {
-  template <class V>
-  static V of(V into, auto lane, u8 position) {
-    return lane_numbers<V>() == splat<V>(position % lane_count<V>) ? splat<V>(lane) : into;
-  }
-};
-
-template <u8 position>
-struct InsertAt {
-  static auto of(auto into, auto lane) {
-    into[position] = lane;
-    return into;
-  }
-};
-
-struct Extract {
-  template <class V>
-  static LaneOf<V> of(V from, u8 position) {
-    return from[position % lane_count<V>];
-  }
-};
-
-struct ExtractHigh {
-  static u64 of(Lanes<u64, 16> from) { return from[1]; }
-};
-
-struct HighToLow {
-  static auto of(Lanes<u64, 16> into, Lanes<u64, 16> from) { return InsertAt<0>::of(into, from[1]); }
-};
-
-// The immediate of INSERTPS has a source lane, a destination lane, and a mask of lanes to clear.
-struct InsertSingle {
-  using V = Lanes<u32, 16>;
-  static V of(V into, u32 lane, u8 control) {
-    return (V{1, 2, 4, 8} & control) == 0 ? Insert::of(into, lane, control >> 4) : V{};
-  }
-  static V of(V into, V from, u8 control) { return of(into, from[control >> 6], control); }
-};
-
 // The general register that holds a lane.
 template <class Lane>
 using RegFor = Reg<std::conditional_t<sizeof(Lane) == 8, u64, u32>>;
@@ -75,44 +36,15 @@ template <class Lane>
 constexpr Family sign_masks = alike<Op<Assign<SignMask>, Reg<u32>, X<Lane>>, Op<Assign<SignMask>, Reg<u64>, X<Lane>>,
                                     Op<Assign<SignMask>, Reg<u32>, Y<Lane>>>;
 
-using Block = Lanes<u64, 16>;
-
-struct InsertBlock {
-  static auto of(Lanes<u64, 32> into, Block block, u8 position) {
-    return position & 1 ? concatenate(low_half(into), block) : concatenate(block, high_half(into));
-  }
-};
-
-struct ExtractBlock {
-  static Block of(Lanes<u64, 32> from, u8 position) { return position & 1 ? high_half(from) : low_half(from); }
-};
-
-struct BroadcastBlock {
-  static auto of(Block block) { return concatenate(block, block); }
-};
-
 constexpr auto block_insertion = forms<Op<Assign<InsertBlock>, Y<u64>, Y<u64>, X<u64>, Imm<u8>>>;
 constexpr auto block_extraction = forms<Op<Assign<ExtractBlock>, VexX<u64>, Y<u64>, Imm<u8>>,
                                         Op<Assign<ExtractBlock>, MutableMem<Block>, Y<u64>, Imm<u8>>>;
 constexpr auto block_broadcast = forms<Op<Assign<BroadcastBlock>, Y<u64>, Mem<Block>>>;
 
-template <std::size_t bytes>
-struct Broadcast {
-  template <class Lane>
-  static auto of(Lane lane) {
-    return splat<Lanes<Lane, bytes>>(lane);
-  }
-};
-
 template <class Lane>
 constexpr auto broadcast =
     forms<Op<Assign<Broadcast<16>>, VexX<Lane>, Xmm<Lane>>, Op<Assign<Broadcast<16>>, VexX<Lane>, Mem<Lane>>,
           Op<Assign<Broadcast<32>>, Y<Lane>, Xmm<Lane>>, Op<Assign<Broadcast<32>>, Y<Lane>, Mem<Lane>>>;
-
-template <class Wide>
-struct Extend {
-  static auto of(auto narrow) { return convert<Wide>(narrow); }
-};
 
 // As many narrow lanes as there are wide ones in `bytes`.
 template <class Narrow, class Wide, std::size_t bytes>
