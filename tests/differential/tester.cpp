@@ -78,6 +78,7 @@ std::string Tester::compare(const Case& test, bool is_on_host, const Leniency& l
   if (is_on_host) {
     Outcome expected = host_->run(test);
     if (is_sequence) forget_flags_at_fault(expected);
+    accept_x87_pointers(cold.outcome, expected);
     if (!settings_.is_strict) leniency(cold.outcome, expected);
     if (expected != cold.outcome) return describe_difference(test, expected, cold.outcome);
   }
@@ -123,7 +124,7 @@ void Tester::check_sequences() {
     const Sequence sequence = make_sequence(vocabulary, random);
     const auto leniency = [&](const Outcome& emulator, Outcome& cpu) {
       accept_flags(sequence.undefined_flags, emulator, cpu);
-      accept_x87_conditions_and_pointers(emulator, cpu);
+      accept_x87_conditions(emulator, cpu);
     };
     const std::string problem =
         compare(sequence.test, is_on_host, leniency, random.between(2, 9), digests_.groups["(sequences)"]);

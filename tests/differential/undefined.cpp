@@ -46,33 +46,23 @@ bool reads_surroundings(const Instruction& instruction) {
 // Orders the numbers of one sign, so that neighbours differ by one.
 i128 rank(const emu::X87Register& value) { return i128{value.sign_and_exponent} << 63 | (value.significand << 1 >> 1); }
 
-// Some processors keep the last instruction's opcode and addresses only while an exception is pending.
-void accept_x87_pointers(const Outcome& emulator, Outcome& cpu) {
-  emu::X87State& x87 = cpu.cpu.x87;
-  if (x87.has_pending_exception()) return;
-  x87.last_opcode = emulator.cpu.x87.last_opcode;
-  x87.last_instruction = emulator.cpu.x87.last_instruction;
-  x87.last_operand = emulator.cpu.x87.last_operand;
-}
-
 class Judge {
  public:
   Judge(const SingleCase& single, const Outcome& emulator, Outcome& cpu)
       : test_(single.test), instruction_(single.instruction), emulator_(emulator), cpu_(cpu) {}
 
   void accept() {
-    accept_x87_pointers(emulator_, cpu_);
     if (has_other_fault()) cpu_ = emulator_;
     if (cpu_.has_faulted()) return accept_partial_work();
 
     if (is_shift(instruction_) || is_double_shift(instruction_) || is_rotate(instruction_)) return accept_shift();
     accept_flags(possibly_undefined_flags(instruction_), emulator_, cpu_);
-    if (instruction_.is_x87()) accept_x87_conditions();
+    if (instruction_.is_x87()) accept_undefined_conditions();
     if (is_transcendental(instruction_)) accept_transcendental();
     if (is_estimate(instruction_)) accept_estimate();
     if (reads_surroundings(instruction_)) accept_results();
     if (instruction_.mnemonic == ZYDIS_MNEMONIC_BSWAP && instruction_.operand_width == 16) accept_results();
-    accept_saved_state();
+    if (instruction_.name().find("xsave") != std::string_view::npos) accept_mxcsr_mask();
   }
 
  private:
@@ -125,7 +115,7 @@ class Judge {
     accept_flags(flags, emulator_, cpu_);
   }
 
-  void accept_x87_conditions() {
+  void accept_undefined_conditions() {
     constexpr std::array conditions{x87_c0, x87_c1, x87_c2, x87_c3};
     for (u32 i = 0; i < conditions.size(); ++i) {
       if (instruction_.fpu_flags->undefined >> i & 1) accept_x87_status(conditions[i]);
@@ -162,22 +152,8 @@ class Judge {
     }
   }
 
-  // Whether the pointers and the opcode are kept, and which components count as in use, vary by processor.
-  void accept_saved_state() {
-    switch (instruction_.mnemonic) {
-      case ZYDIS_MNEMONIC_XSAVE:
-      case ZYDIS_MNEMONIC_XSAVE64:
-      case ZYDIS_MNEMONIC_XSAVEOPT:
-      case ZYDIS_MNEMONIC_XSAVEOPT64:
-      case ZYDIS_MNEMONIC_XSAVEC:
-      case ZYDIS_MNEMONIC_XSAVEC64:
-      case ZYDIS_MNEMONIC_FXSAVE:
-      case ZYDIS_MNEMONIC_FXSAVE64:
-        return accept_memory(address_of(operand(0)) + offsetof(SaveImage, mxcsr_mask) + 2, 1);
-      default:
-        return;
-    }
-  }
+  // AMD has one more bit in MXCSR, and says so in the mask.
+  void accept_mxcsr_mask() { accept_memory(address_of(operand(0)) + offsetof(SaveImage, mxcsr_mask) + 2, 1); }
 
   // An instruction of several accesses may make them in any order, and may have made some when it faults.
   void accept_partial_work() {
@@ -214,9 +190,17 @@ void accept_flags(u32 flags, const Outcome& emulator, Outcome& cpu) {
   copy_bits(flags, emulator.cpu.rflags, cpu.cpu.rflags);
 }
 
-void accept_x87_conditions_and_pointers(const Outcome& emulator, Outcome& cpu) {
+void accept_x87_conditions(const Outcome& emulator, Outcome& cpu) {
   copy_bits(x87_c0 | x87_c1 | x87_c2 | x87_c3, emulator.cpu.x87.status, cpu.cpu.x87.status);
-  accept_x87_pointers(emulator, cpu);
+}
+
+// Some processors keep the last instruction's opcode and addresses only while an exception is pending.
+void accept_x87_pointers(const Outcome& emulator, Outcome& cpu) {
+  emu::X87State& x87 = cpu.cpu.x87;
+  if (x87.has_pending_exception()) return;
+  x87.last_opcode = emulator.cpu.x87.last_opcode;
+  x87.last_instruction = emulator.cpu.x87.last_instruction;
+  x87.last_operand = emulator.cpu.x87.last_operand;
 }
 
 void accept_undefined(const SingleCase& single, const Outcome& emulator, Outcome& cpu) {

@@ -13,7 +13,8 @@ bool has_loose_result(const Instruction& instruction);
 
 // Each of these copies the emulator's answer into `cpu` wherever that answer is as good as the CPU's.
 void accept_flags(u32 flags, const Outcome& emulator, Outcome& cpu);
-void accept_x87_conditions_and_pointers(const Outcome& emulator, Outcome& cpu);
+void accept_x87_conditions(const Outcome& emulator, Outcome& cpu);
+void accept_x87_pointers(const Outcome& emulator, Outcome& cpu);
 void accept_undefined(const SingleCase& single, const Outcome& emulator, Outcome& cpu);
 
 }  // namespace rex64::differential
