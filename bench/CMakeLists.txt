@@ -7,5 +7,5 @@ rex64_warnings(benchmarks)
 add_dependencies(benchmarks workloads)
 
 add_executable(sample_runs EXCLUDE_FROM_ALL training/sample_runs.cpp)
-target_link_libraries(sample_runs PRIVATE rex64_api fmt::fmt)
+target_link_libraries(sample_runs PRIVATE rex64_api)
 rex64_warnings(sample_runs)

@@ -46,6 +46,10 @@ if(REX64_BUILD_BENCHMARKS)
   rex64_dependency(benchmark 1.6 google/benchmark v1.7.1 BENCHMARK_ENABLE_TESTING=OFF BENCHMARK_ENABLE_WERROR=OFF)
 endif()
 
+# As subprojects, some versions lack the names that they have when installed.
 if(NOT TARGET Zydis::Zydis)
   add_library(Zydis::Zydis ALIAS Zydis)
+endif()
+if(NOT TARGET tl::expected)
+  add_library(tl::expected ALIAS expected)
 endif()
