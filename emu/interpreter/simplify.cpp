@@ -40,8 +40,17 @@ bool does_nothing(const Decoded& instruction) {
 void simplify(Decoded& instruction) {
   const auto& [first, second, third, fourth] = instruction.operands;
   const MemoryAddress& memory = instruction.memory;
+  const bool are_one_register = first.kind == OperandKind::gpr && second.kind == OperandKind::gpr &&
+                                first.number == second.number && first.is_high_byte == second.is_high_byte;
+  if (instruction.mnemonic == ZYDIS_MNEMONIC_TEST && are_one_register) {
+    instruction.mnemonic = ZYDIS_MNEMONIC_CMP;
+    instruction.operands[1] = {.kind = OperandKind::immediate};
+  }
   if (!is_wide_register(first)) return;
   switch (instruction.mnemonic) {
+    case ZYDIS_MNEMONIC_MOVZX:
+      instruction.operands[0].size = 4;
+      break;
     case ZYDIS_MNEMONIC_MOV:
       if (second.kind == OperandKind::immediate) make_constant(instruction, instruction.immediate);
       break;
@@ -52,7 +61,7 @@ void simplify(Decoded& instruction) {
       break;
     case ZYDIS_MNEMONIC_XOR:
       // With one operand, this is the form that clears a register without waiting for its old value.
-      if (second.kind == OperandKind::gpr && second.number == first.number) {
+      if (are_one_register) {
         instruction.operands[0].size = 8;
         instruction.operands[1] = {};
       }

@@ -22,7 +22,6 @@ constexpr auto& extensions = forms<Op<Definition, Reg<To>, Reg<From>>, Op<Defini
                                    Op<Definition, Reg<To>, Mem<From>>>;
 template <class Definition>
 constexpr auto& extension_forms = joined<extensions<Definition, u32, u8>, extensions<Definition, u32, u16>,
-                                         extensions<Definition, u64, u8>, extensions<Definition, u64, u16>,
                                          forms<Op<Definition, Reg<u16>, Reg<u8>>, Op<Definition, Reg<u16>, Reg<u16>>>>;
 
 template <class T>
@@ -88,8 +87,8 @@ void translate_byte(CarefulMachine& m, const Decoded& instruction) {
 constexpr Instruction moves[] = {
     {ZYDIS_MNEMONIC_MOV, joined<constant_forms, all_widths<MoveForms>>},
     {ZYDIS_MNEMONIC_MOVNTI, wide_widths<MoveForms>},
-    {ZYDIS_MNEMONIC_MOVZX, extension_forms<Move>},
-    {ZYDIS_MNEMONIC_MOVSX, extension_forms<MoveSignExtended>},
+    {ZYDIS_MNEMONIC_MOVZX, extension_forms<Move>},  // A 64-bit destination is simplified to 32.
+    {ZYDIS_MNEMONIC_MOVSX, joined<extension_forms<MoveSignExtended>, extensions<MoveSignExtended, u64, u8>, extensions<MoveSignExtended, u64, u16>>},
     {ZYDIS_MNEMONIC_MOVSXD, extensions<MoveSignExtended, u64, u32>},
     {ZYDIS_MNEMONIC_MOVSXD, plain<move_plainly>},
     {ZYDIS_MNEMONIC_LEA, word_widths<AddressForms>},
