@@ -41,7 +41,7 @@ struct ResourceLimit {
 };
 
 // What the first program takes over from whoever started the emulator. Signals and resources have Linux's numbers.
-struct Inheritance {
+struct StartingState {
   i32 pid = 0;
   i32 parent_pid = 0;
   i32 group_id = 0;
@@ -76,7 +76,7 @@ class Host {
 
   virtual i64 now(Clock clock) = 0;  // In nanoseconds.
   virtual void fill_random(std::span<u8> bytes) = 0;
-  virtual Inheritance inheritance() = 0;
+  virtual StartingState starting_state() = 0;
   virtual SystemInfo system_info() = 0;
 
   // Makes the host check file access for this user, after a guest has changed its identity.
@@ -86,8 +86,8 @@ class Host {
 
   // The next signal that was sent to the emulator. Its arrival interrupts the poller.
   virtual std::optional<OutsideSignal> take_signal() = 0;
-  // Stops the emulator as this signal would, and returns once it is continued.
-  virtual void stop(i32 signal) = 0;
+  // Stops the emulator as this signal would, and returns once it is continued. False if it may not be stopped.
+  virtual bool stop(i32 signal) = 0;
 };
 
 enum class Role : u8 {

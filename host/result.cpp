@@ -46,6 +46,7 @@ constexpr std::pair<Errno, std::string_view> descriptions[] = {
     {Errno::enotempty, "Directory not empty"},
     {Errno::eloop, "Too many levels of symbolic links"},
     {Errno::enomsg, "No message of desired type"},
+    {Errno::eidrm, "Identifier removed"},
     {Errno::enodata, "No data available"},
     {Errno::eproto, "Protocol error"},
     {Errno::ebadmsg, "Bad message"},

@@ -52,6 +52,7 @@ enum class Errno : u16 {
   enotempty = 39,
   eloop = 40,
   enomsg = 42,
+  eidrm = 43,
   enodata = 61,
   eproto = 71,
   ebadmsg = 74,

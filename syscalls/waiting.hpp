@@ -35,8 +35,10 @@ struct Call {
   bool is_resumed = false;  // The handler has run before, and parked.
   OnSignal on_signal = OnSignal::fail;
   std::array<u64, 6> arguments{};
-  u64 progress = 0;  // The handler's own. It starts at zero.
-  std::optional<Nanoseconds> deadline{};
+  u64 progress = 0;                       // The handler's own. It starts at zero.
+  std::optional<Nanoseconds> deadline{};  // Fixed by Task::deadline_after().
+  Nanoseconds wake_time = never;
+  u64 ticket = 0;  // Unique to each run of a handler, so that old places in queues lapse.
 };
 
 // The threads that wait for something to change. A thread may join many queues before it parks; its first wake-up
@@ -54,6 +56,8 @@ class WaitQueue {
   struct Waiter {
     Pid tid;
     u64 ticket;
+
+    Task* find(Kernel& kernel) const;
   };
 
   void wake_waiters(Kernel& kernel);

@@ -66,6 +66,12 @@ struct SignalSet {
   constexpr SignalSet operator-(SignalSet other) const { return {bits & ~other.bits}; }
   constexpr SignalSet operator~() const { return {~bits}; }
   bool operator==(const SignalSet&) const = default;
+
+  // A set is its own iterator, from the lowest signal up.
+  constexpr SignalSet begin() const { return *this; }
+  static constexpr SignalSet end() { return {}; }
+  constexpr Signal operator*() const { return lowest(); }
+  constexpr void operator++() { bits &= bits - 1; }
 };
 
 constexpr auto unblockable_signals = SignalSet::of({sigkill, sigstop});

@@ -12,6 +12,8 @@ struct SignalActions {
   std::array<abi::Sigaction, abi::sigrtmax> actions{};
 
   abi::Sigaction& operator[](abi::Signal signal) { return actions[signal - 1]; }
+  // Ignored signals stay ignored; the rest go back to their defaults.
+  void forget_handlers();
 };
 
 // Signals that were sent and not yet taken.
