@@ -32,6 +32,17 @@ template <class Definition>
 constexpr auto& from_mmx =
     forms<Op<Definition, Xmm<Ints<4>>, Mmx<Ints<2>>>, Op<Definition, Xmm<Ints<4>>, Mem<Ints<2>>>>;
 
+// These enter it even if the conversion then faults.
+template <class Operation>
+struct IntoMmx {
+  static void run(Machine auto& m, auto to, auto from) {
+    m.cpu().x87.enter_mmx();
+    Unary<Operation>::run(m, to, from);
+  }
+};
+template <class Operation, class V>
+constexpr auto& to_mmx = Taking<IntoMmx<Operation>, Mmx<Ints<2>>>::template source<V>;
+
 template <class Operation, class Lane>
 constexpr auto& vex_widening =
     joined<unary<Operation, VexXmm<Ints<4>>, Lanes<Lane, 8>>, unary<Operation, Ymm<Ints<8>>, Lanes<Lane, 16>>>;
@@ -74,8 +85,8 @@ constexpr Instruction rows[] = {
     {ZYDIS_MNEMONIC_CVTPD2DQ, sse_unary<Nearest, Doubles<2>>},
     {ZYDIS_MNEMONIC_VCVTPS2DQ, vex_unary<Nearest, float>},
     {ZYDIS_MNEMONIC_VCVTPD2DQ, vex_narrowing<Nearest>},
-    {ZYDIS_MNEMONIC_CVTPS2PI, unary<Nearest, Mmx<Ints<2>>, Floats<2>>},
-    {ZYDIS_MNEMONIC_CVTPD2PI, unary<Nearest, Mmx<Ints<2>>, Doubles<2>>},
+    {ZYDIS_MNEMONIC_CVTPS2PI, to_mmx<Nearest, Floats<2>>},
+    {ZYDIS_MNEMONIC_CVTPD2PI, to_mmx<Nearest, Doubles<2>>},
 
     {ZYDIS_MNEMONIC_CVTTSS2SI, to_gpr<Floats<1>, true>},
     {ZYDIS_MNEMONIC_CVTTSD2SI, to_gpr<Doubles<1>, true>},
@@ -85,8 +96,8 @@ constexpr Instruction rows[] = {
     {ZYDIS_MNEMONIC_CVTTPD2DQ, sse_unary<Truncate, Doubles<2>>},
     {ZYDIS_MNEMONIC_VCVTTPS2DQ, vex_unary<Truncate, float>},
     {ZYDIS_MNEMONIC_VCVTTPD2DQ, vex_narrowing<Truncate>},
-    {ZYDIS_MNEMONIC_CVTTPS2PI, unary<Truncate, Mmx<Ints<2>>, Floats<2>>},
-    {ZYDIS_MNEMONIC_CVTTPD2PI, unary<Truncate, Mmx<Ints<2>>, Doubles<2>>},
+    {ZYDIS_MNEMONIC_CVTTPS2PI, to_mmx<Truncate, Floats<2>>},
+    {ZYDIS_MNEMONIC_CVTTPD2PI, to_mmx<Truncate, Doubles<2>>},
 
     {ZYDIS_MNEMONIC_ROUNDSS, sse<MergingUnary<Round>, Floats<1>, Imm<u8>>},
     {ZYDIS_MNEMONIC_ROUNDPS, sse_unary<Round, Floats<4>, Imm<u8>>},

@@ -34,7 +34,8 @@ struct CompareIntoFlags {
   static void run(Machine auto& m, Fpu /*fpu*/) {
     Stack stack(m);
     m.flags.set_status(flags_for(fp::compare(stack.number(0), stack.number(stack.named()), comparison, stack.env)));
-    if (stack.report()) stack.pop(pops);
+    // The manual says that C1 is cleared, but only a stack fault does so.
+    if (stack.report(stack.has_faulted() ? c1 : 0)) stack.pop(pops);
   }
 };
 

@@ -37,7 +37,10 @@ struct Data : Waits, Addressed<T, access, Indexed> {
   REX64_INLINE Data(Machine auto& m, const Record& record, int position)
       : Waits(m), Addressed<T, access, Indexed>(m, record, position) {
     if (m.has_deferred()) return;
-    m.cpu().x87.last_operand = Indexed::address(m.core(), record);
+    u64 offset = Indexed::address(m.core(), record);
+    if (record.base >= slot::fs_base) [[unlikely]]
+      offset -= load_unaligned<u64>(m.core().general_register(record.base));
+    m.cpu().x87.last_operand = offset;
     m.cpu().x87.last_data_selector = 0;
   }
 };

@@ -58,16 +58,18 @@ class Stack {
     return true;
   }
 
+  REX64_INLINE bool has_faulted() const { return fault_ != 0; }
+
   // Puts the exceptions and C1 in the status word. False when an unmasked one stops the instruction: then the stack
   // stays as it was, and the next waiting instruction traps.
-  [[nodiscard]] REX64_INLINE bool report() {
+  [[nodiscard]] REX64_INLINE bool report(u16 cleared = c1) {
     if (fast_ && (fault_ || env.unmasked())) [[unlikely]] {
       fast_->defer();
       return false;
     }
     const bool proceeds = !(env.unmasked() & fp::exception::of_operands);
     const u16 news = proceeds ? env.raised | env.rounded_up * c1 : env.raised & fp::exception::of_operands;
-    fpu_.status = (fpu_.status & ~c1) | news | fault_;
+    fpu_.status = (fpu_.status & ~cleared) | news | fault_;
     return proceeds;
   }
   // A result in memory has no room for a wrapped exponent, so overflow and underflow stop it too.

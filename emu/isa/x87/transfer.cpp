@@ -14,6 +14,7 @@ Extended exactly(Number x) {
 
 [[gnu::noinline]] void load_special(X87State& fpu, Number x) {
   Stack stack(fpu);
+  stack.env.masked |= fp::exception::denormal;  // Unmasked, it still does not stop a load.
   stack.finish_push(fp::convert<Extended>(x, stack.env));
 }
 
@@ -77,6 +78,12 @@ void store_register(Stack& stack) {
   stack.finish(stack.named(), stack.bits(0), pops);
 }
 
+// An undocumented encoding of FSTP, which does not mind an empty ST(0).
+void store_register_unchecked(Stack& stack) {
+  if (!stack.is_empty(0)) return store_register<1>(stack);
+  if (stack.report()) stack.pop();
+}
+
 void exchange(Stack& stack) {
   const Extended top = stack.bits(0);
   const Extended other = stack.bits(stack.named());
@@ -128,7 +135,7 @@ constexpr Instruction rows[] = {
     {ZYDIS_MNEMONIC_FST, on_stack<store_register<0>>},
     {ZYDIS_MNEMONIC_FSTP, with_memory<Store<1>, To<ExtendedInMemory>, To<fp::Double>, To<fp::Single>>},
     {ZYDIS_MNEMONIC_FSTP, on_stack<store_register<1>>},
-    {ZYDIS_MNEMONIC_FSTPNCE, on_stack<store_register<1>>},
+    {ZYDIS_MNEMONIC_FSTPNCE, on_stack<store_register_unchecked>},
     {ZYDIS_MNEMONIC_FIST, with_memory<Store<0>, To<i32>, To<i16>>},
     {ZYDIS_MNEMONIC_FISTP, with_memory<Store<1>, To<i64>, To<i32>, To<i16>>},
     {ZYDIS_MNEMONIC_FISTTP, with_memory<Store<1, true>, To<i64>, To<i32>, To<i16>>},
