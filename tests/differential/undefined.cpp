@@ -97,7 +97,9 @@ class Judge {
       return is_memory(op) && (address_of(op) - test_.data_base > window_size - op.size / 8 ||
                                (op.size == 128 && address_of(op) % 16 != 0));
     });
-    return cpu_.ended_with(emu::Trap::x87_exception) && has_bad_address;
+    // So have a bad address and the other faults of a save area: its alignment and its header.
+    const bool is_save_area = instruction_.operand_count > 0 && operand(0).size >= 8 * 512;
+    return (cpu_.ended_with(emu::Trap::x87_exception) || (is_save_area && cpu_.has_faulted())) && has_bad_address;
   }
 
   void accept_shift() {

@@ -42,7 +42,8 @@ void split(Stack& stack) {
 }
 
 std::pair<Extended, Extended> sine_and_cosine(Number x, fp::Environment& env) {
-  return {fp::fsin(x, env), fp::fcos(x, env)};
+  const Extended cosine = fp::fcos(x, env);  // First, since C1 is to speak of the sine.
+  return {fp::fsin(x, env), cosine};
 }
 
 std::pair<Extended, Extended> tangent_and_one(Number x, fp::Environment& env) {
