@@ -1,6 +1,10 @@
 # Each library comes from the system if it is there, and is otherwise fetched at a pinned version.
 include(FetchContent)
 option(REX64_FETCH_DEPENDENCIES "Fetch the pinned libraries even where the system has them" OFF)
+set(REX64_SOURCES "" CACHE PATH "A folder that already holds sources of the libraries, as scripts/fetch makes it")
+if(REX64_SOURCES AND EXISTS ${REX64_SOURCES}/zycore)
+  set(ZYAN_ZYCORE_PATH ${REX64_SOURCES}/zycore CACHE PATH "Zycore's source")
+endif()
 
 # rex64_dependency(PACKAGE OLDEST_VERSION GITHUB_REPOSITORY TAG [OPTION=VALUE...]). The options apply to a fetched one.
 macro(rex64_dependency package oldest repository tag)
@@ -26,14 +30,18 @@ function(rex64_build_dependency package)
   if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.30)
     cmake_policy(SET CMP0169 OLD)
   endif()
-  FetchContent_Populate(${package})
   string(TOLOWER ${package} name)
-  add_subdirectory(${${name}_SOURCE_DIR} ${${name}_BINARY_DIR} EXCLUDE_FROM_ALL SYSTEM)
+  if(REX64_SOURCES AND EXISTS ${REX64_SOURCES}/${name})
+    set(${name}_SOURCE_DIR ${REX64_SOURCES}/${name})
+  else()
+    FetchContent_Populate(${package})
+  endif()
+  add_subdirectory(${${name}_SOURCE_DIR} ${FETCHCONTENT_BASE_DIR}/${name}-build EXCLUDE_FROM_ALL SYSTEM)
 endfunction()
 
 find_package(Threads REQUIRED)
 rex64_dependency(zydis 4.0 zyantific/zydis v4.0.0
-  ZYDIS_BUILD_EXAMPLES=OFF ZYDIS_BUILD_TOOLS=OFF ZYDIS_BUILD_DOXYGEN=OFF)
+  ZYDIS_BUILD_EXAMPLES=OFF ZYDIS_BUILD_TOOLS=OFF ZYDIS_BUILD_DOXYGEN=OFF ZYDIS_BUILD_MAN=OFF)
 # Used as headers alone: each shared library adds to the time that rex64 takes to start.
 rex64_dependency(fmt 9 fmtlib/fmt 9.1.0)
 rex64_dependency(tl-expected 1 TartanLlama/expected v1.1.0 EXPECTED_BUILD_TESTS=OFF EXPECTED_BUILD_PACKAGE=OFF)

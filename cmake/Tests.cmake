@@ -1,3 +1,4 @@
+# Tests that only run the rex64 command have the label `command`; scripts/cross repeats them on other hosts' builds.
 include(GoogleTest)
 
 # rex64_test(NAME [SOURCES file...] [USES target...]) makes the GoogleTest program NAME_test and gives its cases to ctest.
@@ -14,8 +15,11 @@ function(rex64_test name)
   # Tests spend their time in the layers, and optimising GoogleTest's macros would triple the time to build them.
   target_compile_options(${name}_test PRIVATE -O0)
   rex64_warnings(${name}_test)
+  if(rex64_test_support IN_LIST test_USES AND NOT rex64::rex64 IN_LIST test_USES)
+    set(label LABELS command)
+  endif()
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES TIMEOUT 300)
+                       PROPERTIES TIMEOUT 300 ${label})
 endfunction()
 
 # rex64_compare(TEST PROGRAM [ARG...]) adds a test that runs the command on Linux and under rex64, each in an empty
@@ -27,5 +31,5 @@ function(rex64_compare test program)
   endif()
   cmake_parse_arguments(PARSE_ARGV 2 command "" "" "")
   add_test(NAME ${test} COMMAND compare_with_linux ${program} ${command_UNPARSED_ARGUMENTS})
-  set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 LABELS command)
 endfunction()

@@ -1,4 +1,13 @@
-rex64_layer(host USES tl::expected)
+# Each kind of host is a folder behind the same headers.
+if(WIN32)
+  set(kind windows)
+elseif(EMSCRIPTEN)
+  set(kind node)
+else()
+  set(kind posix)
+endif()
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ${kind}/*.cpp)
+rex64_layer(host SOURCES ${sources} USES tl::expected)
 
 option(REX64_PORTABLE_HOST "Use only POSIX on Linux too, as on macOS and FreeBSD" OFF)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT REX64_PORTABLE_HOST)

@@ -121,7 +121,10 @@ Outcome run_rex64(Words arguments, const Setting& setting) {
   return run(arguments, setting);
 }
 
-std::string rex64_path() { return REX64_COMMAND; }
+std::string rex64_path() {
+  const char* const other = std::getenv("REX64_COMMAND");
+  return other ? other : REX64_COMMAND;
+}
 
 ScratchFolder::ScratchFolder() : path_(fs::canonical(fs::temp_directory_path()) / "rex64-test-XXXXXX") {
   checked(mkdtemp(path_.data()) ? 0 : -1, "mkdtemp");

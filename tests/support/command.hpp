@@ -32,7 +32,7 @@ struct Outcome {
 Outcome run(const Words& command, const Setting& setting = {});
 Outcome run_rex64(Words arguments, const Setting& setting = {});
 
-// The command that the build made.
+// The command that the build made, unless the variable REX64_COMMAND names another.
 std::string rex64_path();
 
 // Whether guests can also run without the emulator here.

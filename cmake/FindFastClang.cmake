@@ -1,0 +1,15 @@
+# Sets clang_c and clang_cxx to Clang 19 or later, whose handlers end in guaranteed tail calls and save no registers.
+# Without one, clang_cxx is false.
+foreach(version RANGE 30 19 -1)
+  find_program(clang_cxx clang++-${version} NO_CACHE)
+  find_program(clang_c clang-${version} NO_CACHE)
+  if(clang_cxx AND clang_c)
+    break()
+  endif()
+endforeach()
+find_program(clang_cxx clang++ NO_CACHE)
+find_program(clang_c clang NO_CACHE)
+execute_process(COMMAND ${clang_cxx} -dumpversion OUTPUT_VARIABLE clang_version ERROR_QUIET)
+if(NOT clang_c OR NOT clang_version VERSION_GREATER_EQUAL 19)
+  unset(clang_cxx)
+endif()
