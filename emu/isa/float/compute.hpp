@@ -80,7 +80,7 @@ template <class Operation, class... V>
 
 // Writes a result over the first lanes of `rest`. Always the whole operand: a later, wider read would stall otherwise.
 template <class To>
-REX64_INLINE void deliver(Machine auto& m, To to, auto result, ValueOf<To> rest = {}) {
+REX64_INLINE void deliver(Machine auto& m, To to, auto result, ValueOf<To> rest = ValueOf<To>()) {
   if (!m.has_deferred()) m.write(to, with_low_lanes(rest, result));
 }
 
