@@ -6,5 +6,5 @@ rex64_warnings(differential)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 foreach(check instructions sequences models)
-  add_test(NAME differential.${check} COMMAND differential ${check})
+  add_test(NAME differential.${check} COMMAND differential ${check} --digests ${CMAKE_CURRENT_SOURCE_DIR}/digests.txt)
 endforeach()

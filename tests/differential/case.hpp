@@ -22,7 +22,7 @@ constexpr u8 int3 = 0xcc;
 // A case's data is in one of two windows. Each is followed by a read-only page.
 constexpr u64 low_data_base = 0x1010'0000;
 constexpr u64 high_data_base = 0x2345'6789'a000;
-constexpr std::array data_bases{low_data_base, high_data_base};
+inline constexpr std::array data_bases{low_data_base, high_data_base};
 
 // Nothing else is mapped within this distance of a data window, even in the tester's own process.
 constexpr u64 guard_size = 16 << 20;

@@ -176,7 +176,7 @@ void Tester::check_digests(const Digests& recorded) {
       fail(group, [&] { return entry.first + ": the cases differ from the recorded ones"; });
     }
   }
-  fmt::print("{} of {} digests compared\n", checked, digests_.groups.size());
+  if (!digests_.groups.empty()) fmt::print("{} of {} digests compared\n", checked, digests_.groups.size());
 }
 
 bool Tester::conclude() const {
