@@ -87,6 +87,12 @@ class Mapping {
 using Buffers = std::span<const std::span<u8>>;
 constexpr std::size_t most_buffers = 1024;
 
+inline u64 size_of(Buffers buffers) {
+  u64 size = 0;
+  for (const auto piece : buffers) size += piece.size();
+  return size;
+}
+
 class File {
  public:
   virtual ~File() = default;
@@ -106,6 +112,8 @@ class File {
   virtual Result<> allocate(u32 mode, u64 offset, u64 size) = 0;
   virtual Result<> sync(bool data_only) = 0;
 
+  // What the host calls it: a path, something like "pipe:[7]", or nothing if the host cannot tell.
+  virtual std::string path() = 0;
   virtual Result<FileStatus> status() = 0;
   virtual Result<VolumeStatus> volume_status() = 0;
   virtual Result<std::vector<DirectoryEntry>> list() = 0;

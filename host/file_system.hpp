@@ -21,21 +21,18 @@ struct InheritedFile {
   std::unique_ptr<File> file;
 };
 
-enum class Inheritance : u8 {
-  borrow,  // The process's own descriptors stay open.
-  take,    // They close with the File, so that the other end of a pipe notices. Standard error stays open.
-};
-
 class FileSystem {
  public:
   virtual ~FileSystem() = default;
 
   // The process's state, from which a guest starts. Paths here are the host's, and links in them are followed.
-  virtual std::vector<InheritedFile> inherit(Inheritance inheritance) = 0;
+  virtual std::vector<InheritedFile> inherit() = 0;
   virtual u32 creation_mask() = 0;
   virtual Result<std::string> real_path(const std::string& path) = 0;
   virtual Result<std::unique_ptr<File>> open_path(const std::string& path, u32 flags) = 0;
   virtual Result<std::unique_ptr<File>> open_controlling_terminal() = 0;
+
+  virtual void sync() = 0;
 
   // Modes are used as they are: the process's umask does not apply.
   virtual Result<std::unique_ptr<File>> open(Entry entry, u32 flags, u32 mode) = 0;

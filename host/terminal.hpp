@@ -57,6 +57,8 @@ class Terminal {
   virtual Result<> control_flow(Flow flow) = 0;
   // Whether it is this process's controlling terminal.
   virtual bool is_controlling() = 0;
+  // The host's own foreground process group, or 0.
+  virtual i32 foreground_group() = 0;
 };
 
 }  // namespace rex64::host

@@ -33,13 +33,7 @@ Kernel::Kernel(host::Host& host, Options options)
   files_ = make_file_layer(*this);
 }
 
-Kernel::~Kernel() {
-  // Closing a file wakes its waiters, so the tables must still be whole.
-  for (const auto& [pid, process] : processes()) {
-    for (const Pid tid : process.threads) find_task(tid)->descriptors.reset();
-  }
-  files_.reset();
-}
+Kernel::~Kernel() { close_all_files(*this); }
 
 std::optional<ExecError> Kernel::start(const std::string& path, std::vector<std::string> arguments,
                                        std::vector<std::string> environment) {

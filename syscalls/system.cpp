@@ -1,4 +1,6 @@
 // What a guest can ask about the machine as a whole.
+#include "syscalls/system.hpp"
+
 #include "syscalls/kernel.hpp"
 #include "syscalls/table.hpp"
 
@@ -23,7 +25,7 @@ enum class RandomFlag : u32 { nonblocking = 1, blocking_pool = 2, insecure = 4 }
 
 SysResult sys_uname(Task& task, Out<Utsname> names) {
   const std::string host_name = task.kernel.host().system_info().host_name;
-  const std::string_view texts[] = {"Linux", host_name, "6.1.0-rex64", "#1 SMP", "x86_64", "(none)"};
+  const std::string_view texts[] = {"Linux", host_name, linux_release, "#1 SMP", "x86_64", "(none)"};
   Utsname fields{};
   for (std::size_t i = 0; i < fields.size(); ++i) texts[i].copy(fields[i].data(), fields[i].size() - 1);
   return names.store(fields);
@@ -31,10 +33,10 @@ SysResult sys_uname(Task& task, Out<Utsname> names) {
 
 SysResult sys_sysinfo(Task& task, Out<Sysinfo> info) {
   Kernel& kernel = task.kernel;
-  const host::SystemInfo host = kernel.host().system_info();
+  const host::SystemInfo system = system_info(kernel);
   return info.store({.uptime = kernel.now() / second,
-                     .total_memory = std::min(host.total_memory, kernel.memory().limit()),
-                     .free_memory = std::min(host.free_memory, kernel.memory().limit() - kernel.memory().in_use()),
+                     .total_memory = system.total_memory,
+                     .free_memory = system.free_memory,
                      .tasks = kernel.table().task_count()});
 }
 
@@ -61,6 +63,13 @@ constexpr Syscall rows[] = {
 };
 
 }  // namespace
+
+host::SystemInfo system_info(Kernel& kernel) {
+  host::SystemInfo system = kernel.host().system_info();
+  system.total_memory = std::min(system.total_memory, kernel.memory().limit());
+  system.free_memory = std::min(system.free_memory, kernel.memory().limit() - kernel.memory().in_use());
+  return system;
+}
 
 Syscalls system_syscalls() { return rows; }
 

@@ -20,6 +20,7 @@ Parked Task::park(OnSignal on_signal, Nanoseconds deadline) {
 void Task::end_call(i64 result) {
   cpu.gpr[emu::rax] = result;
   call.is_active = false;
+  call.file.reset();
   if (!futex_places.empty()) kernel.futexes().leave(*this);
   // After EINTR the call's own mask stays, to let in the signal that interrupted it.
   if (mask_after_call && !(result == -static_cast<i64>(Errno::eintr) && has_signal())) restore_mask_after_call(*this);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -12,6 +13,7 @@
 
 namespace rex64::sys {
 
+class File;
 class Kernel;
 struct Task;
 
@@ -37,6 +39,7 @@ struct Call {
   std::array<u64, 6> arguments{};
   u64 progress = 0;                       // The handler's own. It starts at zero.
   std::optional<Nanoseconds> deadline{};  // Fixed by Task::deadline_after().
+  std::shared_ptr<File> file{};           // What it waits on, which stays open even if its descriptor is closed.
   Nanoseconds wake_time = never;
   u64 ticket = 0;  // Unique to each run of a handler, so that old places in queues lapse.
 };

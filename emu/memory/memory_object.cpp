@@ -67,14 +67,11 @@ std::size_t MemoryObject::write(u64 offset, std::span<const u8> bytes) {
   });
 }
 
-void MemoryObject::update_resident(u64 offset, std::span<const u8> bytes) {
-  const u64 end = offset + bytes.size();
-  for (auto it = frames_.lower_bound(page_floor(offset)); it != frames_.end() && it->first < end; ++it) {
+void MemoryObject::reload(Range offsets) {
+  for (auto it = frames_.lower_bound(page_floor(offsets.start)); it != frames_.end() && it->first < offsets.end; ++it) {
     const auto [page, frame] = *it;
-    const Range changed{std::max(offset, page) - page, std::min(end, page + page_size) - page};
-    memory_.announce_write(*frame, changed);
-    if (frame->is_borrowed) continue;
-    std::memmove(frame->bytes + changed.start, bytes.data() + (page + changed.start - offset), changed.size());
+    memory_.announce_write(*frame, {std::max(offsets.start, page) - page, std::min(offsets.end - page, page_size)});
+    if (!frame->is_borrowed) load(page, {frame->bytes, page_size});
   }
 }
 

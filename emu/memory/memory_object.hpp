@@ -27,8 +27,8 @@ class MemoryObject {
   // These stop at the end of the object and return how many bytes they moved.
   std::size_t read(u64 offset, std::span<u8> bytes);
   std::size_t write(u64 offset, std::span<const u8> bytes);
-  // The file has changed to hold `bytes` at `offset`: updates the pages that are in memory, and decoded code.
-  void update_resident(u64 offset, std::span<const u8> bytes);
+  // The file has changed at `offsets`: updates the pages that are in memory, and decoded code.
+  void reload(Range offsets);
   // Zeroes the whole pages in `offsets`.
   void punch_hole(Range offsets);
 

@@ -223,6 +223,13 @@ Result<> PosixFile::sync(bool data_only) {
   return data_only ? extensions::sync_data(descriptor_) : checked(fsync(descriptor_));
 }
 
+std::string PosixFile::path() {
+  char text[PATH_MAX];
+  if (ttyname_r(descriptor_, text, sizeof text) == 0) return text;
+  const ssize_t size = readlink(extensions::path_of(descriptor_).value_or("").c_str(), text, sizeof text);
+  return {text, std::size_t(std::max<ssize_t>(size, 0))};
+}
+
 Result<FileStatus> PosixFile::status() {
   struct stat status{};
   REX64_TRY(checked(fstat(descriptor_, &status)));

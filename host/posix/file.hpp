@@ -36,6 +36,7 @@ class PosixFile final : public File {
   Result<> truncate(u64 size) override;
   Result<> allocate(u32 mode, u64 offset, u64 size) override;
   Result<> sync(bool data_only) override;
+  std::string path() override;
   Result<FileStatus> status() override;
   Result<VolumeStatus> volume_status() override;
   Result<std::vector<DirectoryEntry>> list() override;

@@ -31,17 +31,12 @@ At at(Entry entry) {
   return {base, extensions::path_of(base).value_or("."), 0};
 }
 
-void point_at_null(int descriptor) {
-  const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-  dup2(null, descriptor);
-  close(null);
-}
-
 class PosixFileSystem final : public FileSystem {
  public:
-  PosixFileSystem() : creation_mask_(umask(0777)) { umask(creation_mask_); }
+  explicit PosixFileSystem(Role role) : role_(role), creation_mask_(umask(0777)) { umask(creation_mask_); }
 
-  std::vector<InheritedFile> inherit(Inheritance inheritance) override {
+  // A stand-in hands its descriptors over, so that the other end of a pipe notices when the guest closes it.
+  std::vector<InheritedFile> inherit() override {
     // Every descriptor of ours closes on exec, and so is left out.
     std::vector<int> numbers = extensions::possible_descriptors();
     std::erase_if(numbers, [](int number) { return fcntl(number, F_GETFD) != 0; });
@@ -52,13 +47,15 @@ class PosixFileSystem final : public FileSystem {
       auto file = PosixFile::shared_with_others(copy);
       const u32 flags = file->open_flags();
       files.push_back({number, flags, std::move(file)});
-      if (inheritance == Inheritance::borrow || number == STDERR_FILENO) continue;
+      if (role_ == Role::embedded || number == STDERR_FILENO) continue;
       if (number < first_private_descriptor) {
         point_at_null(number);
       } else {
         close(number);
       }
     }
+    // Our own messages must not land in whichever file would take this number.
+    if (role_ == Role::stand_in && fcntl(STDERR_FILENO, F_GETFD) < 0) point_at_null(STDERR_FILENO);
     return files;
   }
 
@@ -75,6 +72,8 @@ class PosixFileSystem final : public FileSystem {
   }
 
   Result<std::unique_ptr<File>> open_controlling_terminal() override { return open_path("/dev/tty", o_rdwr); }
+
+  void sync() override { ::sync(); }
 
   Result<std::unique_ptr<File>> open(Entry entry, u32 flags, u32 mode) override {
     return create(flags & (o_creat | o_tmpfile) ? mode : 0,
@@ -173,11 +172,19 @@ class PosixFileSystem final : public FileSystem {
     return result;
   }
 
+  Role role_;
   mode_t creation_mask_;
 };
 
 }  // namespace
 
-std::unique_ptr<FileSystem> make_file_system() { return std::make_unique<PosixFileSystem>(); }
+void point_at_null(int descriptor) {
+  const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+  if (null < 0 || null == descriptor) return;
+  dup2(null, descriptor);
+  close(null);
+}
+
+std::unique_ptr<FileSystem> make_file_system(Role role) { return std::make_unique<PosixFileSystem>(role); }
 
 }  // namespace rex64::host

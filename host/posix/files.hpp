@@ -2,13 +2,17 @@
 #pragma once
 
 #include "host/file_system.hpp"
+#include "host/host.hpp"
 #include "host/poller.hpp"
 #include "host/socket.hpp"
 
 namespace rex64::host {
 
-std::unique_ptr<FileSystem> make_file_system();
+std::unique_ptr<FileSystem> make_file_system(Role role);
 std::unique_ptr<Network> make_network();
 std::unique_ptr<Poller> make_poller();
+
+// Lets go of a standard stream's file, without freeing its number.
+void point_at_null(int descriptor);
 
 }  // namespace rex64::host

@@ -154,7 +154,7 @@ class PosixHost final : public Host {
   Role role_;
   StartingState starting_state_;
   std::vector<u32> groups_ = starting_state_.credentials.groups;
-  std::unique_ptr<FileSystem> file_system_ = make_file_system();
+  std::unique_ptr<FileSystem> file_system_ = make_file_system(role_);
   std::unique_ptr<Network> network_ = make_network();
   std::unique_ptr<Poller> poller_ = make_poller();
 };
@@ -165,6 +165,7 @@ std::unique_ptr<Host> make_native_host(Role role) { return std::make_unique<Posi
 
 bool detach(i32 status, i32 signal) {
   const pid_t child = fork();
+  if (child == 0) point_at_null(STDERR_FILENO);  // Guests that still write there have a descriptor of their own.
   if (child <= 0) return child == 0;
   if (signal != 0) die_by_signal(signal);
   _exit(status);

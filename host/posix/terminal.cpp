@@ -5,6 +5,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "host/posix/file.hpp"
 
 namespace rex64::host {
@@ -104,6 +106,7 @@ class PosixTerminal final : public Terminal {
   }
 
   bool is_controlling() override { return tcgetsid(descriptor_) == getsid(0); }
+  i32 foreground_group() override { return std::max(tcgetpgrp(descriptor_), 0); }
 
  private:
   int descriptor_;

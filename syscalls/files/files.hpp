@@ -5,10 +5,14 @@
 
 namespace rex64::sys {
 
+class File;
 class FileLayer;
 
 // One per machine.
 std::shared_ptr<FileLayer> make_file_layer(Kernel& kernel);
+
+// Before the machine is taken apart: closing a file wakes its waiters, so the kernel must still be whole.
+void close_all_files(Kernel& kernel);
 
 std::vector<Syscalls> file_syscalls();
 
@@ -32,9 +36,16 @@ void release_process_files(Kernel& kernel, Process& process);
 // A regular file that is open to be executed. Memory::executable keeps it for /proc/PID/exe.
 class ExecutableFile {
  public:
-  virtual ~ExecutableFile() = default;
-  virtual std::shared_ptr<emu::MemoryObject> contents() = 0;  // The same object for every user of the file.
-  virtual std::string path() const = 0;                       // Absolute, as the guest sees it.
+  ExecutableFile(std::shared_ptr<File> file, std::shared_ptr<emu::MemoryObject> contents)
+      : file_(std::move(file)), contents_(std::move(contents)) {}
+
+  const std::shared_ptr<File>& file() const { return file_; }
+  std::shared_ptr<emu::MemoryObject> contents() const { return contents_; }  // The same for every user of the file.
+  std::string path() const;                                                  // Absolute, as the guest sees it.
+
+ private:
+  std::shared_ptr<File> file_;
+  std::shared_ptr<emu::MemoryObject> contents_;
 };
 
 struct ExecutablePath {

@@ -20,6 +20,7 @@ void end_thread(Task& task) {
   kernel.scheduler().suspend(task, Task::State::dead);
   kernel.table().remove_task(task);
   task.descriptors.reset();
+  task.call.file.reset();
   task.fs.reset();
   task.memory.reset();
 }
