@@ -16,11 +16,12 @@ constexpr u64 window_size = 2 * page_size;
 using Window = std::array<u8, window_size>;
 
 // Code is writable, and surrounded by INT3: every case ends in a fault or a trap.
-constexpr u64 code_base = 0x1000'0000;
+constexpr u64 code_base = 0x5000'0000;
 constexpr u8 int3 = 0xcc;
 
 // A case's data is in one of two windows. Each is followed by a read-only page.
-constexpr u64 low_data_base = 0x1010'0000;
+// The addresses lie above the heap of a program that is not position-independent, and below a sanitizer's shadow.
+constexpr u64 low_data_base = 0x5010'0000;
 constexpr u64 high_data_base = 0x2345'6789'a000;
 inline constexpr std::array data_bases{low_data_base, high_data_base};
 
