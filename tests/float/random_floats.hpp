@@ -53,11 +53,13 @@ class RandomFloats {
 
   u64 fraction(int precision) {
     const auto ones = [&] { return ~u64{0} >> below(precision); };
-    const u64 choices[] = {0, ~u64{0}, ones(), ones() ^ ones(), ~(ones() ^ ones()), engine_() & ~ones(), engine_()};
+    const u64 tail = ones();
+    const u64 run = tail ^ ones();
+    const u64 choices[] = {0, ~u64{0}, tail, run, ~run, engine_() & ~tail, engine_()};
     return choices[below(std::size(choices))];
   }
 
-  std::mt19937_64 engine_{64};
+  std::mt19937_64 engine_{64};  // NOLINT(bugprone-random-generator-seed): failures must repeat.
   i32 last_exponent_ = 0;
 };
 
