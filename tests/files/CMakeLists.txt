@@ -1,0 +1,4 @@
+foreach(name events locks mappings paths self sockets terminals transfers)
+  rex64_guest(files_guests ${name} SOURCES ${name}.c FLAGS -O1 -static -pthread -D_GNU_SOURCE)
+  rex64_compare(files.${name} ${name})
+endforeach()
