@@ -123,7 +123,7 @@ class PosixFileSystem final : public FileSystem {
 
   Result<> check_access(Entry entry, u32 access) override {
     const At file = at(entry);
-    return checked(faccessat(file.directory, file.path.c_str(), int(access), file.flags));
+    return checked(faccessat(file.directory, file.path.c_str(), int(access), file.flags | AT_EACCESS));
   }
 
   Result<> set_mode(Entry entry, u32 mode) override {

@@ -19,8 +19,7 @@ Result<Target> find(Task& task, Followed path) { return resolve(task, working_di
 Result<Target> find(Task& task, Unfollowed path) { return resolve(task, working_directory, path, Last::keep); }
 Result<Target> find(Task& task, Fd fd) { return target_of(task, fd); }
 
-Result<host::Entry> entry_of(const Target& target) {
-  const auto entry = target.entry();
+Result<host::Entry> supported(const Result<host::Entry>& entry) {
   return entry.failed_with(Errno::eperm) ? Errno::eopnotsupp : entry;
 }
 
@@ -46,14 +45,14 @@ SysResult sys_setxattr(Task& task, Which file, InString name, In<char> bytes, u6
   if (task.kernel.options().is_confined() && key.starts_with("security.")) return Errno::eperm;
   std::string value(size, '\0');
   REX64_TRY(bytes.load_all(value));
-  return file_system(task).set_attribute(REX64_TRY(entry_of(target)), key, value, flags);
+  return file_system(task).set_attribute(REX64_TRY(supported(target.entry_to_change(task))), key, value, flags);
 }
 
 template <class Which>
 SysResult sys_getxattr(Task& task, Which file, InString name, OutBytes value, u64 size) {
   const Target target = REX64_TRY(find(task, file));
   const std::string key = REX64_TRY(load_name(name));
-  return deliver(file_system(task).get_attribute(REX64_TRY(entry_of(target)), key), value, size);
+  return deliver(file_system(task).get_attribute(REX64_TRY(supported(target.entry())), key), value, size);
 }
 
 template <class Which>
@@ -67,7 +66,7 @@ template <class Which>
 SysResult sys_removexattr(Task& task, Which file, InString name) {
   const Target target = REX64_TRY(find(task, file));
   const std::string key = REX64_TRY(load_name(name));
-  return file_system(task).remove_attribute(REX64_TRY(entry_of(target)), key);
+  return file_system(task).remove_attribute(REX64_TRY(supported(target.entry_to_change(task))), key);
 }
 
 constexpr Syscall rows[] = {

@@ -82,7 +82,7 @@ std::span<u8> ByteQueue::make_room(u64 count) {
     end_ -= std::exchange(start_, 0);
     // With half of the storage free, the move above is paid for by the bytes that pass before the next one.
     if (const std::size_t wanted = 2 * end_ + count; wanted > storage_.size()) {
-      memory_.charge(wanted - storage_.size());
+      charge_.set(wanted);
       storage_.resize(wanted);
     }
   }

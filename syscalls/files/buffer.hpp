@@ -55,13 +55,29 @@ class Buffer {
   u64 done_ = 0;
 };
 
-// Bytes on their way through a pipe or a terminal, which count towards the machine's memory.
+// An amount of the emulator's own memory that is held for the guest, and counts towards the machine's limit.
+class Charge {
+ public:
+  explicit Charge(emu::PhysicalMemory& memory, u64 bytes = 0) : memory_(memory) { set(bytes); }
+  Charge(const Charge& other) : Charge(other.memory_, other.bytes_) {}
+  Charge& operator=(const Charge&) = delete;
+  ~Charge() { memory_.refund(bytes_); }
+
+  // Throws std::bad_alloc at the limit.
+  void set(u64 bytes) {
+    bytes > bytes_ ? memory_.charge(bytes - bytes_) : memory_.refund(bytes_ - bytes);
+    bytes_ = bytes;
+  }
+
+ private:
+  emu::PhysicalMemory& memory_;
+  u64 bytes_ = 0;
+};
+
+// Bytes on their way through a pipe or a terminal.
 class ByteQueue {
  public:
-  explicit ByteQueue(emu::PhysicalMemory& memory) : memory_(memory) {}
-  ByteQueue(const ByteQueue&) = delete;
-  ByteQueue& operator=(const ByteQueue&) = delete;
-  ~ByteQueue() { memory_.refund(storage_.size()); }
+  explicit ByteQueue(emu::PhysicalMemory& memory) : charge_(memory) {}
 
   u64 size() const { return end_ - start_; }
   bool is_empty() const { return start_ == end_; }
@@ -76,7 +92,7 @@ class ByteQueue {
  private:
   std::span<u8> make_room(u64 count);
 
-  emu::PhysicalMemory& memory_;
+  Charge charge_;
   std::vector<u8> storage_;
   std::size_t start_ = 0;
   std::size_t end_ = 0;

@@ -16,7 +16,10 @@ i32 DescriptorTable::lowest_free(i32 from) {
 }
 
 DescriptorTable::Slot DescriptorTable::exchange(i32 number, Slot slot) {
-  if (number >= end()) slots_.resize(std::size_t(number) + 1);
+  if (number >= end()) {
+    slots_.resize(std::size_t(number) + 1);
+    charge_.set(slots_.capacity() * sizeof(Slot));
+  }
   if (!slot.file) all_open_below_ = std::min(all_open_below_, number);
   Slot previous = std::exchange(slots_[number], std::move(slot));
   while (!slots_.empty() && !slots_.back().file) slots_.pop_back();
@@ -163,7 +166,7 @@ constexpr Syscall rows[] = {
     row<sys_ioctl>(16, "ioctl").except("Only the requests for descriptors, terminals and interface names."),
     row<sys_dup>(32, "dup"),
     row<sys_dup2>(33, "dup2"),
-    row<sys_fcntl>(72, "fcntl").except("No leases or F_NOTIFY, and O_ASYNC sends no SIGIO."),
+    row<sys_fcntl>(72, "fcntl").except("No leases, F_NOTIFY or SIGIO. Only a pipe that a guest made has a size."),
     row<sys_dup3>(292, "dup3"),
     row<sys_close_range>(436, "close_range"),
 };

@@ -19,6 +19,8 @@ class DescriptorTable {
     bool closes_on_exec = false;
   };
 
+  explicit DescriptorTable(emu::PhysicalMemory& memory) : charge_(memory) {}
+
   // Null unless the descriptor is open.
   Slot* find(i32 number) { return u32(number) < slots_.size() && slots_[number].file ? &slots_[number] : nullptr; }
   // Every open descriptor is below this.
@@ -30,6 +32,7 @@ class DescriptorTable {
   Slot exchange(i32 number, Slot slot);
 
  private:
+  Charge charge_;
   std::vector<Slot> slots_;
   i32 all_open_below_ = 0;
 };

@@ -55,7 +55,10 @@ class DirectoryFile final : public File {
 
   Result<u64> list(Task& task, Buffer buffer, RecordLayout layout) {
     if (is_foreign) return Errno::eacces;
-    if (!entries_) entries_ = host_file() ? REX64_TRY(directory_.handle->list()) : synthetic_entries(task);
+    if (!entries_) {
+      entries_ = host_file() ? REX64_TRY(directory_.handle->list()) : synthetic_entries(task);
+      set_extra_memory(entries_->size() * sizeof(host::DirectoryEntry));
+    }
     for (; position_ < entries_->size(); ++position_) {
       const std::vector<u8> record = make_record((*entries_)[position_], position_ + 1, layout);
       if (record.size() > buffer.remaining()) return buffer.done() ? Result<u64>(buffer.done()) : Errno::einval;

@@ -9,6 +9,7 @@ namespace rex64::sys {
 
 File::File(Kernel& kernel, u32 flags, const host::FileStatus& status, std::string name)
     : kernel_(kernel),
+      charge_(kernel.memory(), typical_size),
       flags_(flags & ~(abi::o_creat | abi::o_excl | abi::o_noctty | abi::o_trunc | abi::o_cloexec)),
       status_(status),
       name_(std::move(name)),

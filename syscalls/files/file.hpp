@@ -83,9 +83,15 @@ class File : public std::enable_shared_from_this<File> {
   bool is_output = false;
 
  protected:
+  // For what it holds besides itself.
+  void set_extra_memory(u64 bytes) { charge_.set(typical_size + bytes); }
+
   Kernel& kernel_;
 
  private:
+  static constexpr u64 typical_size = 512;
+
+  Charge charge_;
   u32 flags_;
   host::FileStatus status_;
   std::string name_;

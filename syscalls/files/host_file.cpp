@@ -114,11 +114,13 @@ Result<MappedFile> HostFile::map(bool is_shared, emu::Protection protection) {
 
 Result<std::shared_ptr<File>> HostFile::reopen(Task& task, u32 flags) {
   const bool is_no_wider = (is_readable() || !reads(flags)) && (is_writable() || !writes(flags));
-  if (is_foreign) return is_no_wider ? Result<std::shared_ptr<File>>(shared_from_this()) : Errno::eacces;
+  if (is_foreign && !is_no_wider) return Errno::eacces;
+  if (is_foreign && (type() != abi::s_ifreg || (flags & (abi::o_accmode | abi::o_trunc)))) return shared_from_this();
   auto handle = handle_->reopen(flags);
   if (handle.failed_with(Errno::eopnotsupp) && is_no_wider) return shared_from_this();
   const auto file = make_host_file(task, {REX64_TRY(std::move(handle)), flags, own_status(), name()});
   file->is_output = is_output;
+  file->is_foreign = is_foreign;
   return file;
 }
 

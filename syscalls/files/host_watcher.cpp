@@ -29,7 +29,7 @@ void HostWatcher::poll(Kernel& kernel, Nanoseconds timeout) {
 }
 
 Parked retry_later(Task& task) {
-  const Nanoseconds pause = std::clamp(Nanoseconds(2 * task.call.progress), millisecond / 4, 100 * millisecond);
+  const Nanoseconds pause = std::clamp(Nanoseconds(2 * task.call.progress), millisecond / 4, longest_pause);
   task.call.progress = u64(pause);
   return task.park(OnSignal::restart_if_asked, task.kernel.now() + pause);
 }

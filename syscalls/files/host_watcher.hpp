@@ -26,8 +26,11 @@ class HostWatcher {
   std::vector<host::PollRequest> requests_;
 };
 
-// Parks a call that waits for something of which the host gives no notice: a lock, or the other end of a FIFO.
-// It is tried again after a pause that doubles up to a tenth of a second, counted in Call::progress.
+// What the host gives no notice of is looked at this often.
+constexpr Nanoseconds longest_pause = 100 * millisecond;
+
+// Parks a call that waits for such a thing: a lock, or the other end of a FIFO. It is tried again after a pause that
+// doubles each time, and is kept in Call::progress.
 Parked retry_later(Task& task);
 
 }  // namespace rex64::sys

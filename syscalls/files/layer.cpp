@@ -69,7 +69,7 @@ void poll_host(Kernel& kernel, Nanoseconds timeout) { kernel.files().host_watche
 std::optional<Pid> foreground_group(Kernel& kernel) { return kernel.files().terminals.host_foreground(); }
 
 Result<> inherit_files(Task& task) {
-  task.descriptors = std::make_shared<DescriptorTable>();
+  task.descriptors = std::make_shared<DescriptorTable>(task.kernel.memory());
   task.fs = std::make_shared<FsContext>();
   task.fs->creation_mask = file_system(task).creation_mask();
   task.kernel.files().terminals.attach_host_terminal(task.process.session);

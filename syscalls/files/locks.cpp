@@ -13,6 +13,7 @@ using abi::FcntlCommand;
 using host::LockKind;
 using host::RangeLock;
 
+constexpr std::size_t most_locks = 16384;  // On one file.
 constexpr i64 last_byte = abi::largest_offset;
 // Where the host cannot keep flock's locks, they are locks on a byte that no record lock can reach.
 constexpr i64 flock_byte = -2;
@@ -57,9 +58,9 @@ SysResult sys_flock(Task& task, Fd fd, u32 operation) {
   const auto handle = file.host_file();
   const auto result =
       handle ? handle->lock_whole(kind) : locks.set(file, LockOwner::of(file), {kind, flock_byte, flock_byte});
-  if (result) locks.waiters.wake_all(task.kernel);
+  if (result) locks.wake_waiters(file.id());
   if (!result.failed_with(Errno::eagain) || (operation & abi::lock_nb)) return result;
-  locks.waiters.add(task);
+  locks.watch(task, file.id());
   return retry_later(task);
 }
 
@@ -117,12 +118,13 @@ Result<> LockTable::set(File& file, LockOwner owner, const RangeLock& range) {
   if (guest_conflict(file.id(), owner, range)) return Errno::eagain;
   const auto [entry, is_new] = files_.try_emplace(file.id());
   LockedFile& locked = entry->second;
+  if (locked.locks.size() >= most_locks && range.kind != LockKind::none) return Errno::enolck;
   if (is_new && range.kind != LockKind::none) locked.holder = make_holder(file);
   const auto result = locked.holder && range.kind != LockKind::none ? locked.holder->lock_range(range) : Result<>();
   if (result) {
     record(locked, owner, range);
     if (locked.holder && range.kind == LockKind::none) unlock_on_host(locked, range);
-    waiters.wake_all(kernel_);
+    wake_waiters(file.id());
   }
   if (locked.locks.empty()) files_.erase(entry);
   return result;
@@ -140,7 +142,7 @@ bool LockTable::waits_for(Pid waiter, Pid holder) {
     const auto found = waits_.find(waiter);
     if (found == waits_.end()) return false;
     const Task* const thread = kernel_.find_task(found->second.thread);
-    const bool still_waits = thread && thread->state == Task::State::parked && thread->call.progress != 0 &&
+    const bool still_waits = thread && thread->call.is_active && thread->call.progress != 0 &&
                              FcntlCommand(thread->call.arguments[1]) == FcntlCommand::setlkw;
     if (!still_waits) return false;
     waiter = found->second.for_process;
@@ -156,13 +158,17 @@ SysResult LockTable::wait(Task& task, File& file, LockOwner owner, const RangeLo
     if (waits_for(held->owner.process, owner.process)) return Errno::edeadlk;
     waits_[owner.process] = {task.tid, held->owner.process};
   }
-  waiters.add(task);
+  watch(task, file.id());
   task.call.progress = std::max<u64>(task.call.progress, 1);
   return held ? task.park(OnSignal::restart_if_asked) : retry_later(task);
 }
 
+void LockTable::wake_waiters(host::FileId file) {
+  if (auto entry = waiters_.extract(file)) entry.mapped().wake_all(kernel_);
+}
+
 void LockTable::release(host::FileId file, LockOwner owner) {
-  waiters.wake_all(kernel_);
+  wake_waiters(file);
   const auto found = files_.find(file);
   if (found == files_.end()) return;
   LockedFile& locked = found->second;

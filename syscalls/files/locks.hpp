@@ -30,8 +30,9 @@ class LockTable {
   void release(host::FileId file, LockOwner owner);
   void release_everywhere(LockOwner owner);
 
-  // Woken whenever a guest may have let go of a lock, of flock's too.
-  WaitQueue waiters;
+  // These serve flock too, whose locks are the host's.
+  void watch(Task& task, host::FileId file) { waiters_[file].add(task); }
+  void wake_waiters(host::FileId file);
 
  private:
   struct Lock {
@@ -54,6 +55,7 @@ class LockTable {
 
   Kernel& kernel_;
   std::map<host::FileId, LockedFile> files_;
+  std::map<host::FileId, WaitQueue> waiters_;
   std::map<Pid, Wait> waits_;  // By process, to find deadlocks.
 };
 

@@ -19,20 +19,20 @@ Result<> check_is_directory(Task& task, const Target& target) {
 
 SysResult sys_mkdirat(Task& task, Fd base, InString path, u32 mode) {
   const Target target = REX64_TRY(resolve_new(task, base, path, true));
-  return file_system(task).make_directory(REX64_TRY(target.entry()), creation_mode(task, mode));
+  return file_system(task).make_directory(REX64_TRY(target.entry_to_change(task)), creation_mode(task, mode));
 }
 
 SysResult sys_mknodat(Task& task, Fd base, InString path, u32 mode, u32 device) {
   const Target target = REX64_TRY(resolve_new(task, base, path, false));
   const u32 type = mode & abi::s_ifmt;
   if (task.kernel.options().is_confined() && (type == abi::s_ifchr || type == abi::s_ifblk)) return Errno::eperm;
-  return file_system(task).make_node(REX64_TRY(target.entry()), type | creation_mode(task, mode), device);
+  return file_system(task).make_node(REX64_TRY(target.entry_to_change(task)), type | creation_mode(task, mode), device);
 }
 
 SysResult sys_symlinkat(Task& task, InString text, Fd base, InString path) {
   const std::string link = REX64_TRY(text.load());
   const Target target = REX64_TRY(resolve_new(task, base, path, false));
-  return file_system(task).make_symbolic_link(REX64_TRY(target.entry()), link);
+  return file_system(task).make_symbolic_link(REX64_TRY(target.entry_to_change(task)), link);
 }
 
 SysResult sys_linkat(Task& task, Fd old_base, InString old_path, Fd base, InString path, u32 flags) {
@@ -41,7 +41,7 @@ SysResult sys_linkat(Task& task, Fd old_base, InString old_path, Fd base, InStri
   const Target existing = REX64_TRY(resolve_at(task, old_base, old_path, following | (flags & abi::at_empty_path)));
   const Target target = REX64_TRY(resolve_new(task, base, path, false));
   if (existing.entry().failed_with(Errno::eperm)) return Errno::exdev;
-  return file_system(task).link(REX64_TRY(existing.entry()), REX64_TRY(target.entry()));
+  return file_system(task).link(REX64_TRY(existing.entry_to_change(task)), REX64_TRY(target.entry_to_change(task)));
 }
 
 SysResult sys_unlinkat(Task& task, Fd base, InString path, u32 flags) {
@@ -51,7 +51,7 @@ SysResult sys_unlinkat(Task& task, Fd base, InString path, u32 flags) {
     return !flags ? Errno::eisdir : target.name == "." ? Errno::einval : Errno::enotempty;
   }
   if (target.has_trailing_slash) REX64_TRY(check_is_directory(task, target));
-  return file_system(task).remove(REX64_TRY(target.entry()), flags != 0);
+  return file_system(task).remove(REX64_TRY(target.entry_to_change(task)), flags != 0);
 }
 
 SysResult sys_renameat2(Task& task, Fd from_base, InString from_path, Fd to_base, InString to_path, u32 flags) {
@@ -61,7 +61,7 @@ SysResult sys_renameat2(Task& task, Fd from_base, InString from_path, Fd to_base
   if (from.name == "." || from.name == ".." || to.name == "." || to.name == "..") return Errno::ebusy;
   if (from.node || to.node) return Errno::exdev;
   if (from.has_trailing_slash || to.has_trailing_slash) REX64_TRY(check_is_directory(task, from));
-  return file_system(task).rename(REX64_TRY(from.entry()), REX64_TRY(to.entry()), flags);
+  return file_system(task).rename(REX64_TRY(from.entry_to_change(task)), REX64_TRY(to.entry_to_change(task)), flags);
 }
 
 Result<std::string> read_link(Task& task, const Target& target) {

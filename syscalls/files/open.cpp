@@ -1,6 +1,8 @@
 // open and its kin, and opening files to execute or map them.
 #include "syscalls/files/open.hpp"
 
+#include <algorithm>
+
 #include "syscalls/files/calls.hpp"
 #include "syscalls/files/directory.hpp"
 #include "syscalls/files/host_file.hpp"
@@ -41,8 +43,19 @@ Result<> check_confinement(Task& task, const host::FileStatus& status, host::Fil
   return REX64_TRY(on_same_volume.volume_status()).type == abi::proc_magic ? Errno::eacces : Result<>();
 }
 
+bool is_being_executed(Kernel& kernel, host::FileId file) {
+  if (!kernel.files().page_cache.holds(file)) return false;
+  return std::ranges::any_of(kernel.processes(), [&](const auto& entry) {
+    const Process& process = entry.second;
+    const Memory* const memory =
+        process.is_zombie() ? nullptr : kernel.find_task(*process.threads.begin())->memory.get();
+    return memory && memory->executable && memory->executable->file()->id() == file;
+  });
+}
+
 Result<std::shared_ptr<File>> open_on_host(Task& task, const Target& target, u32 flags, u32 mode) {
-  const host::Entry entry = REX64_TRY(target.entry());
+  const bool changes = File::writes(flags) || (flags & (abi::o_creat | abi::o_trunc));
+  const host::Entry entry = REX64_TRY(changes ? target.entry_to_change(task) : target.entry());
   if (task.kernel.options().is_confined()) {
     if (const auto existing = target.status(task)) REX64_TRY(check_confinement(task, *existing, entry.base));
   }
@@ -52,7 +65,9 @@ Result<std::shared_ptr<File>> open_on_host(Task& task, const Target& target, u32
   if (status.id == task.fs->root_id) return make_host_file(task, {handle, flags, status, "/"});
   const std::string path =
       flags & abi::o_tmpfile ? join(target.path(), '#' + std::to_string(status.id.inode)) : target.path();
-  return make_host_file(task, {handle, flags, status, path, origin});
+  auto file = make_host_file(task, {handle, flags, status, path, origin});
+  file->is_foreign = is_read_only(task, target.directory) && !file->directory();
+  return file;
 }
 
 Result<std::shared_ptr<File>> open_existing(Task& task, const Target& target, u32 flags) {
@@ -81,6 +96,12 @@ SysResult wait_for_other_end(Task& task) {
   return retry_later(task);
 }
 
+Last treatment_of_last(const std::string& path, u32 flags) {
+  const bool creates = flags & abi::o_creat;
+  if (creates && path.ends_with('/')) return Last::entry;  // It is refused, whatever is there.
+  return (flags & abi::o_nofollow) || (creates && (flags & abi::o_excl)) ? Last::keep : Last::follow;
+}
+
 SysResult sys_openat(Task& task, Fd base, InString path, u32 flags, u32 mode) {
   flags = flags & abi::o_path ? flags & path_flags : (flags & known_flags) | abi::o_largefile;
   if ((flags & abi::o_creat) && (flags & abi::o_directory)) return Errno::einval;
@@ -89,8 +110,8 @@ SysResult sys_openat(Task& task, Fd base, InString path, u32 flags, u32 mode) {
 
   std::shared_ptr<File> file = task.call.file;
   if (!file) {
-    const bool keeps_link = (flags & abi::o_nofollow) || ((flags & abi::o_creat) && (flags & abi::o_excl));
-    const Target target = REX64_TRY(resolve(task, base, path, keeps_link ? Last::keep : Last::follow));
+    const std::string text = REX64_TRY(path.load());
+    const Target target = REX64_TRY(resolve(task, base, text, treatment_of_last(text, flags)));
     REX64_TRY(free_descriptor(task));
     auto opened = open_target(task, target, flags, mode);
     if (opened.failed_with(Errno::enxio) && may_wait && REX64_TRY(target.status(task)).type() == abi::s_ififo) {
@@ -128,6 +149,10 @@ Syscalls open_calls() { return rows; }
 
 Result<std::shared_ptr<File>> open_target(Task& task, const Target& target, u32 flags, u32 mode) {
   if (target.has_trailing_slash && (flags & abi::o_creat)) return Errno::eisdir;
+  if (File::writes(flags) && !(flags & abi::o_excl)) {
+    const auto existing = target.status(task);
+    if (existing && is_being_executed(task.kernel, existing->id)) return Errno::etxtbsy;
+  }
   auto file = REX64_TRY(target.file || target.node ? open_existing(task, target, flags)
                                                    : open_on_host(task, target, flags, mode));
   if (flags & abi::o_trunc) task.kernel.files().page_cache.on_change(file->id(), {0, abi::largest_offset});

@@ -214,6 +214,14 @@ Result<host::Entry> Target::entry() const {
   return host::Entry{*directory.handle, name};
 }
 
+Result<host::Entry> Target::entry_to_change(const Task& task) const {
+  return is_read_only(task, file && file->directory() ? *file->directory() : directory) ? Errno::erofs : entry();
+}
+
+bool is_read_only(const Task& task, const Directory& directory) {
+  return directory.origin == Origin::sysroot && task.kernel.options().is_confined();
+}
+
 Result<host::FileStatus> Target::status(Task& task) const {
   if (file) return file->status();
   if (node) return node->status;
@@ -260,7 +268,7 @@ Result<Directory> resolve_directory(Task& task, const std::string& path) {
 }
 
 Result<std::string> current_path(Task& task, const Directory& directory) {
-  if (directory.origin != Origin::host || is_synthetic(directory.path)) return directory.path;
+  if (directory.origin != Origin::host) return directory.path;
   host::FileId id = REX64_TRY(directory.handle->status()).id;
   const auto found = id_at(task, task.fs->root.handle, directory.path);
   if (found ? *found == id : found.failed_with(Errno::eacces)) return directory.path;

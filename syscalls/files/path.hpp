@@ -36,8 +36,9 @@ struct Target {
   bool has_trailing_slash = false;
 
   std::string path() const;
-  // For calls that change what they name, or read more than its status. EPERM if the host has no say in it.
+  // These fail with EPERM for what is not the host's to show or to change.
   Result<host::Entry> entry() const;
+  Result<host::Entry> entry_to_change(const Task& task) const;
   Result<host::FileStatus> status(Task& task) const;
 };
 
@@ -57,6 +58,9 @@ Result<Target> target_of(Task& task, Fd fd);
 // These need permission to search the directory.
 Result<Directory> as_directory(Task& task, const Target& target);
 Result<Directory> resolve_directory(Task& task, const std::string& path);
+
+// A confined guest may not change the sysroot, which lies outside its root.
+bool is_read_only(const Task& task, const Directory& directory);
 
 // The path that leads to a directory now, through no link.
 Result<std::string> current_path(Task& task, const Directory& directory);

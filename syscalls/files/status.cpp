@@ -117,7 +117,7 @@ host::FileStatus* own_status(const Target& target) {
 
 Result<> change_mode(Task& task, const Target& target, u32 mode) {
   auto* const status = own_status(target);
-  if (!status) return file_system(task).set_mode(REX64_TRY(target.entry()), permitted_mode(task, mode));
+  if (!status) return file_system(task).set_mode(REX64_TRY(target.entry_to_change(task)), permitted_mode(task, mode));
   status->mode = status->type() | permitted_mode(task, mode);
   return {};
 }
@@ -133,7 +133,7 @@ SysResult sys_fchmod(Task& task, Fd fd, u32 mode) { return change_mode(task, REX
 
 Result<> change_owner(Task& task, const Target& target, Uid user, Gid group) {
   auto* const status = own_status(target);
-  if (!status) return file_system(task).set_owner(REX64_TRY(target.entry()), user, group);
+  if (!status) return file_system(task).set_owner(REX64_TRY(target.entry_to_change(task)), user, group);
   if (user != unchanged_id && user != status->user && !task.credentials->is_privileged()) return Errno::eperm;
   if (user != unchanged_id) status->user = user;
   if (group != unchanged_id) status->group = group;
@@ -165,7 +165,7 @@ Result<> change_times(Task& task, Fd base, InString path, std::optional<Times> g
   const Target target = REX64_TRY(path ? resolve_at(task, base, path, flags) : target_of(task, base));
   if (target.node && !given) return {};  // Its times are always now.
   auto* const status = own_status(target);
-  if (!status) return file_system(task).set_times(REX64_TRY(target.entry()), times);
+  if (!status) return file_system(task).set_times(REX64_TRY(target.entry_to_change(task)), times);
   for (const auto& [field, time] : {std::pair(&status->accessed, times[0]), std::pair(&status->modified, times[1])}) {
     if (time.nanoseconds != abi::utime_omit) *field = time.nanoseconds == abi::utime_now ? file_time_now(task) : time;
   }
@@ -196,11 +196,13 @@ SysResult sys_utime(Task& task, InString path, In<std::array<i64, 2>> whole_seco
   return change_times(task, working_directory, path, times, 0);
 }
 
+constexpr std::string_view effective_ids = "Checks the effective user and group, never the real ones.";
+
 constexpr Syscall rows[] = {
     row<sys_stat>(4, "stat"),
     row<sys_fstat>(5, "fstat"),
     row<sys_lstat>(6, "lstat"),
-    row<sys_access>(21, "access"),
+    row<sys_access>(21, "access").except(effective_ids),
     row<sys_chmod>(90, "chmod"),
     row<sys_fchmod>(91, "fchmod"),
     row<sys_chown>(92, "chown"),
@@ -214,10 +216,10 @@ constexpr Syscall rows[] = {
     row<sys_futimesat>(261, "futimesat"),
     row<sys_newfstatat>(262, "newfstatat"),
     row<sys_fchmodat>(268, "fchmodat"),
-    row<sys_faccessat>(269, "faccessat"),
+    row<sys_faccessat>(269, "faccessat").except(effective_ids),
     row<sys_utimensat>(280, "utimensat"),
     row<sys_statx>(332, "statx").except("Reports the fields of stat only, so no birth time."),
-    row<sys_faccessat2>(439, "faccessat2").except("AT_EACCESS is ignored."),
+    row<sys_faccessat2>(439, "faccessat2").except(effective_ids),
     row<sys_fchmodat2>(452, "fchmodat2"),
 };
 

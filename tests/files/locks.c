@@ -14,7 +14,10 @@ static void survey(int file) {
   status_of(IN_CHILD(for (int byte = 0; byte < 12; byte++) {
     struct flock found = {.l_type = F_WRLCK, .l_start = byte, .l_len = 1};
     fcntl(file, F_GETLK, &found);
-    dprintf(1, "%d:%ld+%ld%s ", found.l_type, found.l_start, found.l_len, found.l_pid == parent ? "p" : found.l_pid ? "o" : "");
+    dprintf(1, "%d:%ld+%ld%s ", found.l_type, found.l_start, found.l_len,
+            found.l_pid == parent ? "p"
+            : found.l_pid         ? "o"
+                                  : "");
   }));
   dprintf(1, "\n");
 }

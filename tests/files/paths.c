@@ -6,24 +6,30 @@
 
 #include "tests/files/show.h"
 
-static int mode_of(const char *path) {
+static int mode_of(const char* path) {
   struct stat status;
   return lstat(path, &status) ? -1 : (int)status.st_mode;
 }
 
-static long modified(const char *path) {
+static long modified(const char* path) {
   struct stat status;
   return lstat(path, &status) ? -1 : status.st_mtime;
 }
 
-static const char *last_name_of_working_directory(void) { return getcwd(text, sizeof text) ? strrchr(text, '/') : "none"; }
+static const char* last_name_of_working_directory(void) {
+  return getcwd(text, sizeof text) ? strrchr(text, '/') : "none";
+}
 
 static void slashes_and_dots(void) {
-  const char *paths[] = {"dir",   "dir/",     "dir/.",     "dir/..",  "dir//file", "dir/file/", "dir/file/.", "dir/file/..",
-                         "to_dir", "to_dir/", "to_dir/../dir", "to_file", "to_file/", "dangling", "dangling/", "loop", "loop/x",
-                         "absent/", "absent/..", "/..", "/../dev/../proc/self/../self/root/"};
+  const char* paths[] = {"dir",        "dir/",          "dir/.",
+                         "dir/..",     "dir//file",     "dir/file/",
+                         "dir/file/.", "dir/file/..",   "to_dir",
+                         "to_dir/",    "to_dir/../dir", "to_file",
+                         "to_file/",   "dangling",      "dangling/",
+                         "loop",       "loop/x",        "absent/",
+                         "absent/..",  "/..",           "/../dev/../proc/self/../self/root/"};
   for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
-    const char *const path = paths[i];
+    const char* const path = paths[i];
     dprintf(1, "%s\n", path);
     SHOW(mode_of(path) == -1 ? -1 : mode_of(path) & S_IFMT);
     WORKS(open(path, O_RDONLY));

@@ -7,7 +7,7 @@
 
 #include "tests/files/show.h"
 
-static long slurp(const char *path) {
+static long slurp(const char* path) {
   const int file = open(path, O_RDONLY);
   const long size = file < 0 ? -1 : read(file, text, sizeof text - 1);
   text[size < 0 ? 0 : size] = 0;
@@ -15,15 +15,15 @@ static long slurp(const char *path) {
   return size;
 }
 
-static int count_names(const char *path) {
-  DIR *const directory = opendir(path);
+static int count_names(const char* path) {
+  DIR* const directory = opendir(path);
   int count = 0;
   while (readdir(directory)) count++;
   closedir(directory);
   return count;
 }
 
-static const char *path_of(int descriptor) {
+static const char* path_of(int descriptor) {
   static char path[32];
   sprintf(path, "/dev/fd/%d", descriptor);
   return path;
@@ -53,17 +53,17 @@ static void memory(void) {
   SHOW(pwrite(file, "C", 1, (off_t)constant));
   SHOW_TEXT(pread(file, text, 8, (off_t)constant));
   SHOW(pread(file, text, 8, 4096));
-  mmap((void *)0x10000000, 8192, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+  mmap((void*)0x10000000, 8192, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
   slurp("/proc/self/maps");
   SHOW(strstr(text, "\n10000000-10002000 r-xp 00000000 00:00 0 \n") && strstr(text, "[stack]\n"));
   SHOW(strstr(text, "/self\n") - text);
   slurp("/proc/self/auxv");
-  const unsigned long *entry = (unsigned long *)text;
+  const unsigned long* entry = (unsigned long*)text;
   while (entry[0] != AT_ENTRY) entry += 2;
   SHOW(entry[1] == getauxval(AT_ENTRY));
 }
 
-static void *sleep_for_ever(void *unused) {
+static void* sleep_for_ever(void* unused) {
   pause();
   return unused;
 }
@@ -82,7 +82,7 @@ static void processes(void) {
   char state;
   slurp("/proc/self/stat");
   sscanf(text, "%d (self) %c %d", &pid, &state, &parent);
-  for (const char *at = text; *at; at++) fields += *at == ' ';
+  for (const char* at = text; *at; at++) fields += *at == ' ';
   dprintf(1, "%d %c %d %d\n", pid == getpid(), state, parent == getppid(), fields);
 
   const pid_t child = IN_CHILD();

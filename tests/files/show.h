@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static inline long show(const char *call, long result) {
+static inline long show(const char* call, long result) {
   if (result == -1) {
     dprintf(1, "%s: %s\n", call, strerrorname_np(errno));
   } else {
@@ -27,7 +27,7 @@ static inline long show(const char *call, long result) {
 // For results that differ from run to run.
 #define WORKS(call) show(#call, (long)(call) == -1 ? -1 : 0)
 
-static inline void show_bytes(const char *what, const char *bytes, long size) {
+static inline void show_bytes(const char* what, const char* bytes, long size) {
   show(what, size);
   for (long i = 0; i < size; i++) dprintf(1, bytes[i] >= ' ' && bytes[i] < 127 ? "%c" : "<%d>", bytes[i]);
   dprintf(1, "\n");
@@ -37,7 +37,7 @@ static inline void show_bytes(const char *what, const char *bytes, long size) {
 static char text[8192];
 #define SHOW_TEXT(call) show_bytes(#call, text, (call))
 
-static inline int make_file(const char *name, const char *contents) {
+static inline int make_file(const char* name, const char* contents) {
   const int file = open(name, O_RDWR | O_CREAT | O_TRUNC, 0644);
   if (pwrite(file, contents, strlen(contents), 0) < 0) abort();
   return file;
@@ -79,4 +79,6 @@ static inline int status_of(pid_t child) {
 
 static volatile int signals_caught;
 static inline void count_signal(int number) { signals_caught += number > 0; }
-static inline void catch_signal(int number) { sigaction(number, &(struct sigaction){.sa_handler = count_signal}, NULL); }
+static inline void catch_signal(int number) {
+  sigaction(number, &(struct sigaction){.sa_handler = count_signal}, NULL);
+}

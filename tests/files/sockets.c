@@ -31,8 +31,9 @@ static void tcp(void) {
   SHOW(option(hasty, SOL_SOCKET, SO_ERROR));
 
   listen(listener, 1);
-  const pid_t child = IN_CHILD(const int client = socket(AF_INET, SOCK_STREAM, 0); pause_briefly();
-                               _exit(connect(client, &address, sizeof address) || write(client, big, sizeof big) != sizeof big));
+  const pid_t child =
+      IN_CHILD(const int client = socket(AF_INET, SOCK_STREAM, 0); pause_briefly();
+               _exit(connect(client, &address, sizeof address) || write(client, big, sizeof big) != sizeof big));
   const int server = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
   SHOW(fcntl(server, F_GETFL) + fcntl(server, F_GETFD));
   SHOW(recv(server, big, 1, MSG_PEEK));
@@ -75,9 +76,9 @@ static void udp(void) {
   SHOW(messages[1].msg_len + messages[1].msg_hdr.msg_flags);
 }
 
-static long name_of(int (*get)(int, __SOCKADDR_ARG, socklen_t *), int socket) {
+static long name_of(int (*get)(int, __SOCKADDR_ARG, socklen_t*), int socket) {
   socklen_t size = sizeof(struct sockaddr_un);
-  return get(socket, (struct sockaddr *)text, &size) ?: (long)size;
+  return get(socket, (struct sockaddr*)text, &size) ?: (long)size;
 }
 
 static pid_t peer_of(int socket) {
@@ -96,8 +97,9 @@ static void named(void) {
   SHOW(stat("server", &status) ?: status.st_mode);
   SHOW_TEXT(name_of(getsockname, listener));
   listen(listener, 1);
-  const pid_t child = IN_CHILD(const int client = socket(AF_UNIX, SOCK_STREAM, 0); connect(client, &address, sizeof address);
-                               SHOW_TEXT(name_of(getpeername, client)); SHOW(peer_of(client) == getppid()));
+  const pid_t child =
+      IN_CHILD(const int client = socket(AF_UNIX, SOCK_STREAM, 0); connect(client, &address, sizeof address);
+               SHOW_TEXT(name_of(getpeername, client)); SHOW(peer_of(client) == getppid()));
   status_of(child);
   const int server = accept(listener, NULL, NULL);
   SHOW(peer_of(server) == child);
@@ -106,7 +108,7 @@ static void named(void) {
   const int unnamed = socket(AF_UNIX, SOCK_DGRAM, 0);
   SHOW(bind(unnamed, &address, offsetof(struct sockaddr_un, sun_path)));
   const long size = SHOW(name_of(getsockname, unnamed));
-  SHOW(sendto(socket(AF_UNIX, SOCK_DGRAM, 0), "hello", 5, 0, (struct sockaddr *)text, size));
+  SHOW(sendto(socket(AF_UNIX, SOCK_DGRAM, 0), "hello", 5, 0, (struct sockaddr*)text, size));
   SHOW_TEXT(read(unnamed, text, 100));
 }
 
@@ -116,7 +118,7 @@ static int pass(int socket, int descriptor, int count) {
     struct cmsghdr header;
     char bytes[CMSG_SPACE(8 * sizeof(int))];
   } control = {{CMSG_LEN(count * sizeof(int)), SOL_SOCKET, SCM_RIGHTS}};
-  int *const descriptors = (int *)CMSG_DATA(&control.header);
+  int* const descriptors = (int*)CMSG_DATA(&control.header);
   struct msghdr message = {NULL, 0, &(struct iovec){text, 1}, 1, &control, control.header.cmsg_len, 0};
   for (int i = 0; i < count; i++) descriptors[i] = descriptor;
   if (descriptor != -1) return sendmsg(socket, &message, 0);

@@ -7,7 +7,7 @@
 static int master, slave;
 
 // Linux echoes in the background, so a mark that is typed last tells when it has finished.
-static void type(const char *keys) {
+static void type(const char* keys) {
   write(master, keys, strlen(keys));
   write(master, "#\177", 2);
   long size = 0;
@@ -19,7 +19,7 @@ static void editing(void) {
   struct termios modes;
   tcgetattr(slave, &modes);
   dprintf(1, "%o %o %o %o\n", modes.c_iflag, modes.c_oflag, modes.c_cflag, modes.c_lflag);
-  show_bytes("keys", (char *)modes.c_cc, 17);
+  show_bytes("keys", (char*)modes.c_cc, 17);
   type("helx\177lo\r");
   type("two words\027lines\nwrong\025a\tb\177\177\001\177\026\003\022");
   SHOW_TEXT(read(slave, text, 2));

@@ -27,8 +27,9 @@ static void descriptors(void) {
   SHOW(close_range(4, 20, 0));
   SHOW(close(20));
   SHOW(dup(21));
-  status_of(IN_CHILD(setrlimit(RLIMIT_NOFILE, &(struct rlimit){6, 6}), SHOW(dup(0)), SHOW(dup(0)), SHOW(pipe((int[2]){})),
-                     SHOW(open("never", O_CREAT | O_RDWR, 0600)), SHOW(access("never", F_OK)), SHOW(dup2(0, 6))));
+  status_of(IN_CHILD(setrlimit(RLIMIT_NOFILE, &(struct rlimit){6, 6}), SHOW(dup(0)), SHOW(dup(0)),
+                     SHOW(pipe((int[2]){})), SHOW(open("never", O_CREAT | O_RDWR, 0600)), SHOW(access("never", F_OK)),
+                     SHOW(dup2(0, 6))));
   close_range(3, ~0U, 0);
 }
 
@@ -46,13 +47,13 @@ static void regular_files(void) {
   SHOW(truncate(".", 0));
   SHOW(fallocate(file, 0, 0, 5000) ?: lseek(file, 0, SEEK_END));
 
-  char *const pages = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char* const pages = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   munmap(pages + 4096, 4096);
   SHOW(pread(file, pages, 8192, 0));
 
   for (size_t i = 0; i < sizeof big; i++) big[i] = (char)(i % 251);
   SHOW(pwrite(file, big, sizeof big, 1));
-  char *const copy = malloc(sizeof big);
+  char* const copy = malloc(sizeof big);
   SHOW(pread(file, copy, sizeof big, 1));
   SHOW(memcmp(big, copy, sizeof big));
 
@@ -89,9 +90,9 @@ static void copies(void) {
 
 static volatile pid_t reader_id;
 
-static void *read_one(void *descriptor) {
+static void* read_one(void* descriptor) {
   reader_id = gettid();
-  return (void *)read(*(int *)descriptor, text, 1);
+  return (void*)read(*(int*)descriptor, text, 1);
 }
 
 static void blocking(void) {
@@ -110,7 +111,7 @@ static void blocking(void) {
   while (!is_asleep(reader_id)) pause_briefly();
   close(ends[0]);
   write(ends[1], "x", 1);
-  void *result;
+  void* result;
   pthread_join(reader, &result);
   SHOW(result);
 }
@@ -135,7 +136,7 @@ static void fifos(void) {
 }
 
 static void devices(void) {
-  const char *paths[] = {"/dev/null", "/dev/zero", "/dev/full"};
+  const char* paths[] = {"/dev/null", "/dev/zero", "/dev/full"};
   for (int i = 0; i < 3; i++) {
     const int device = open(paths[i], O_RDWR | O_CREAT | O_TRUNC, 0600);
     struct stat status;

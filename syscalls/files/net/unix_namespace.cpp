@@ -11,13 +11,19 @@ namespace {
 
 bool is_abstract(const std::string& name) { return name.starts_with('\0'); }
 
-// The host is given a path without links, so that it finds what our own walk has found.
+// A socket's address is a whole path, so this is checked to lead to the directory that our own walk has found.
 Result<std::string> path_on_host(Task& task, const Target& target) {
   if (target.file || target.node || !target.directory.handle || target.directory.origin == Origin::sysroot) {
     return Errno::eacces;
   }
-  return task.fs->host_prefix + join(REX64_TRY(current_path(task, target.directory)), target.name);
+  const std::string directory = task.fs->host_prefix + REX64_TRY(current_path(task, target.directory));
+  const auto reached = REX64_TRY(file_system(task).open_path(directory, abi::o_path | abi::o_directory));
+  if (REX64_TRY(reached->status()).id != REX64_TRY(target.directory.handle->status()).id) return Errno::enoent;
+  return join(directory, target.name);
 }
+
+// A socket's file is still found after it has been renamed.
+std::string key_of(const host::FileStatus& file) { return fmt::format("//{}:{}", file.id.device, file.id.inode); }
 
 }  // namespace
 
@@ -39,23 +45,24 @@ std::string UnixNamespace::abstract_name_on_host(const std::string& name) {
   return abstract_prefix_ + (fits ? name : std::to_string(std::hash<std::string>{}(name)));
 }
 
-std::shared_ptr<Binding> UnixNamespace::find(const std::string& host_name) const {
-  const auto found = bindings_.find(host_name);
+std::shared_ptr<Binding> UnixNamespace::find(const std::string& key) const {
+  const auto found = bindings_.find(key);
   return found == bindings_.end() ? nullptr : found->second.lock();
 }
 
 Result<std::shared_ptr<Binding>> UnixNamespace::bind(Task& task, host::Socket& socket, std::string name) {
   if (name.empty() && is_isolated()) name = '\0' + fmt::format("{:05x}", ++automatic_names_);
-  std::string host_name;
+  std::string key;
   if (name.empty() || is_abstract(name)) {
-    host_name = abstract_name_on_host(name);
-    REX64_TRY(socket.bind({abi::af_unix, host_name}));
+    key = abstract_name_on_host(name);
+    REX64_TRY(socket.bind({abi::af_unix, key}));
   } else {
     const Target target = REX64_TRY(resolve(task, working_directory, name, Last::entry));
     if (target.status(task)) return Errno::eaddrinuse;
-    host_name = REX64_TRY(path_on_host(task, target));
-    REX64_TRY(socket.bind({abi::af_unix, host_name}));
+    const std::string path = REX64_TRY(path_on_host(task, target));
+    REX64_TRY(socket.bind({abi::af_unix, path}));
     std::ignore = file_system(task).set_mode(REX64_TRY(target.entry()), creation_mode(task, 0777));
+    key = key_of(REX64_TRY(target.status(task)));
   }
   if (bindings_.size() > 2 * size_after_sweep_) {
     std::erase_if(bindings_, [](const auto& entry) { return entry.second.expired(); });
@@ -63,23 +70,25 @@ Result<std::shared_ptr<Binding>> UnixNamespace::bind(Task& task, host::Socket& s
   }
   const std::string reported = REX64_TRY(socket.local_address()).data;
   const auto binding = std::make_shared<Binding>(Binding{name.empty() ? reported : name, credentials_of(task)});
-  bindings_[host_name] = bindings_[reported] = binding;
+  bindings_[key] = bindings_[reported] = binding;
   return binding;
 }
 
 Result<UnixNamespace::Route> UnixNamespace::route_to(Task& task, const std::string& name) {
   if (name.empty()) return Errno::einval;
-  std::string host_name;
+  Route route{{abi::af_unix}, nullptr};
   if (is_abstract(name)) {
-    host_name = abstract_name_on_host(name);
+    route.address.data = abstract_name_on_host(name);
+    route.binding = find(route.address.data);
   } else {
     const Target target = REX64_TRY(resolve(task, working_directory, name, Last::follow));
-    if (REX64_TRY(target.status(task)).type() != abi::s_ifsock) return Errno::econnrefused;
-    host_name = REX64_TRY(path_on_host(task, target));
+    const host::FileStatus status = REX64_TRY(target.status(task));
+    if (status.type() != abi::s_ifsock) return Errno::econnrefused;
+    route.address.data = REX64_TRY(path_on_host(task, target));
+    route.binding = find(key_of(status));
   }
-  auto binding = find(host_name);
-  if (!binding && !kernel_.options().network) return Errno::econnrefused;
-  return Route{{abi::af_unix, host_name}, std::move(binding)};
+  if (!route.binding && !kernel_.options().network) return Errno::econnrefused;
+  return route;
 }
 
 host::SocketAddress UnixNamespace::as_guest_sees(const Task& task, host::SocketAddress address) const {

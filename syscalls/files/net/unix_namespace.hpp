@@ -45,12 +45,12 @@ class UnixNamespace {
 
   bool is_isolated() const;
   std::string abstract_name_on_host(const std::string& name);
-  std::shared_ptr<Binding> find(const std::string& host_name) const;
+  std::shared_ptr<Binding> find(const std::string& key) const;
 
   Kernel& kernel_;
   std::string abstract_prefix_;
   u32 automatic_names_ = 0;
-  std::map<std::string, std::weak_ptr<Binding>> bindings_;  // By the host's name.
+  std::map<std::string, std::weak_ptr<Binding>> bindings_;  // By the host's name, and by inode.
   std::size_t size_after_sweep_ = 0;
   std::map<host::FileId, InFlight> in_flight_;  // By token.
 };

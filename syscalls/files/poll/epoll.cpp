@@ -4,7 +4,9 @@
 #include <map>
 
 #include "syscalls/files/calls.hpp"
+#include "syscalls/files/host_watcher.hpp"
 #include "syscalls/files/poll/waiting.hpp"
+#include "syscalls/kernel.hpp"
 
 namespace rex64::sys {
 namespace {
@@ -25,6 +27,7 @@ class Epoll final : public AnonymousFile {
     if (operation == EpollOperation::add) {
       if (found != interests_.end()) return Errno::eexist;
       if (auto* const inner = dynamic_cast<Epoll*>(&file)) REX64_TRY(inner->nest_within(*this, depth_ + 1));
+      set_extra_memory((interests_.size() + 1) * 2 * sizeof(Interest));
       interests_[key] = {file.weak_from_this(), event, ++turns_};
     } else if (found == interests_.end()) {
       return Errno::enoent;
@@ -74,6 +77,7 @@ class Epoll final : public AnonymousFile {
     Nanoseconds wake_time = never;
     for_each_live([&](Interest& interest, File& file) {
       if (interest.reported) wake_time = std::min(wake_time, file.watch_edges(task));
+      if (interest.unread) wake_time = std::min(wake_time, kernel_.now() + longest_pause);
       // A hang-up cannot be left out of a request, so once it has been reported only an edge is waited for.
       if (interest.reported & abi::poll_always) return;
       wake_time = std::min(wake_time, file.watch(task, interest.event.events & event_bits & ~interest.reported));
@@ -91,6 +95,7 @@ class Epoll final : public AnonymousFile {
     bool is_spent = false;
     u32 reported = 0;  // If edge-triggered: the events that are no news until the file's next edge.
     Edges edges{};
+    u64 unread = 0;
   };
   struct Found {
     Interest* interest;
@@ -119,7 +124,8 @@ class Epoll final : public AnonymousFile {
       if (interest.event.events & abi::epollet) {
         const Edges now = probes[i].file->edges(task);
         const Edges seen = std::exchange(interest.edges, now);
-        if (now.input != seen.input) interest.reported &= output_events | abi::poll_always;
+        const bool has_grown = note_unread(interest, probes[i]);
+        if (now.input != seen.input || has_grown) interest.reported &= output_events | abi::poll_always;
         if (now.output != seen.output) interest.reported &= ~output_events;
         interest.reported &= probes[i].ready;
       }
@@ -127,6 +133,13 @@ class Epoll final : public AnonymousFile {
     }
     std::erase_if(found, [](const Found& one) { return one.ready == 0; });
     return found;
+  }
+
+  // The host gives no notice of input that joins unread input, so the amount is watched.
+  static bool note_unread(Interest& interest, const Probe& probe) {
+    const bool has_input = (probe.ready & abi::pollin) && probe.file->host_file();
+    const u64 unread = has_input ? probe.file->readable_bytes().value_or(0) : 0;
+    return std::exchange(interest.unread, unread) < unread;
   }
 
   Result<> nest_within(const Epoll& outer, u32 depth) {
@@ -192,7 +205,7 @@ SysResult sys_epoll_pwait2(Task& task, Fd fd, Out<abi::EpollEvent> events, i32 r
 constexpr Syscall rows[] = {
     row<sys_epoll_create>(213, "epoll_create"),
     row<sys_epoll_wait>(232, "epoll_wait"),
-    row<sys_epoll_ctl>(233, "epoll_ctl").except("With EPOLLET, a socket's next input edge comes after any read of it."),
+    row<sys_epoll_ctl>(233, "epoll_ctl").except("With EPOLLET, a socket that was read only in part is reported again."),
     row<sys_epoll_pwait>(281, "epoll_pwait"),
     row<sys_epoll_create1>(291, "epoll_create1"),
     row<sys_epoll_pwait2>(441, "epoll_pwait2"),

@@ -16,14 +16,12 @@ class TextFile final : public File {
  public:
   TextFile(Kernel& kernel, const NodeOpening& opening, TextSource source, TextSink sink)
       : File(kernel, opening.flags, opening.status, opening.path), source_(std::move(source)), sink_(std::move(sink)) {}
-  ~TextFile() override { kernel_.memory().refund(text_.size()); }
 
   Result<> read(Task& task, Buffer& buffer, Offset offset) override {
     u64& position = offset ? *offset : position_;
     if (position == 0 || text_.empty()) {
-      std::string text = REX64_TRY(source_(task));
-      kernel_.memory().charge(text.size());
-      kernel_.memory().refund(std::exchange(text_, std::move(text)).size());
+      text_ = REX64_TRY(source_(task));
+      set_extra_memory(text_.size());
     }
     const u64 before = buffer.done();
     const auto result = buffer.put(bytes_in(text_).subspan(std::min<u64>(position, text_.size())));
