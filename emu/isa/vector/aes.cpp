@@ -51,21 +51,28 @@ constexpr RoundTable decryption = make_table(inverse_substitution, {14, 9, 13, 1
 constexpr RoundTable last_decryption = make_table(inverse_substitution, {1, 0, 0, 0});
 
 // Row r of a column comes from the column r * shift further on. `byte_at` gives the state's bytes.
+// Left to itself, the compiler does this in vector registers, at 1.6 times the cost.
 template <const RoundTable& table, u32 shift>
 REX64_INLINE State mix(auto byte_at) {
-  const auto row = [&](u32 r) __attribute__((always_inline)) {
-    const auto entry = [&](u32 column) { return table[r][byte_at((column + r * shift) % 4 * 4 + r)]; };
-    return State{entry(0), entry(1), entry(2), entry(3)};
+  const auto column = [&](u32 c) __attribute__((always_inline)) -> u64 {
+    const auto row = [&](u32 r) { return table[r][byte_at((c + r * shift) % 4 * 4 + r)]; };
+    return opaque(row(0) ^ row(1) ^ row(2) ^ row(3));
   };
-  return (row(0) ^ row(1)) ^ (row(2) ^ row(3));
+  return as<u32>(Lanes<u64, 16>{opaque(column(0) | column(1) << 32), opaque(column(2) | column(3) << 32)});
 }
 
 template <const RoundTable& table, u32 shift>
 struct Round {
-  REX64_INLINE static State of(State state, State key) {
-    return mix<table, shift>([&](u32 i) { return as<u8>(state)[i]; }) ^ key;
+  static constexpr FlagUse flag_use = FlagUse::passes;
+  REX64_INLINE static void run(Machine auto& m, auto to, auto state, auto key) {
+    m.write(to, mix<table, shift>([&](u32 i) { return state.place[i]; }) ^ m.read(key));
   }
+  REX64_INLINE static void run(Machine auto& m, auto state, auto key) { run(m, state, state, key); }
 };
+
+template <const RoundTable& table, u32 shift>
+constexpr Family rounds{forms<Op<Round<table, shift>, X<u32>, X<u32>>>,
+                        forms<Op<Round<table, shift>, VexX<u32>, X<u32>, X<u32>>>};
 
 struct InverseMixColumns {
   static State of(State state) {
@@ -81,10 +88,10 @@ struct AssistKeyGeneration {
 };
 
 constexpr auto twins = rows_of({
-    {ZYDIS_MNEMONIC_AESENC, ZYDIS_MNEMONIC_VAESENC, binary_xmm<Round<encryption, 1>, u32, X<u32>>},
-    {ZYDIS_MNEMONIC_AESENCLAST, ZYDIS_MNEMONIC_VAESENCLAST, binary_xmm<Round<last_encryption, 1>, u32, X<u32>>},
-    {ZYDIS_MNEMONIC_AESDEC, ZYDIS_MNEMONIC_VAESDEC, binary_xmm<Round<decryption, 3>, u32, X<u32>>},
-    {ZYDIS_MNEMONIC_AESDECLAST, ZYDIS_MNEMONIC_VAESDECLAST, binary_xmm<Round<last_decryption, 3>, u32, X<u32>>},
+    {ZYDIS_MNEMONIC_AESENC, ZYDIS_MNEMONIC_VAESENC, rounds<encryption, 1>},
+    {ZYDIS_MNEMONIC_AESENCLAST, ZYDIS_MNEMONIC_VAESENCLAST, rounds<last_encryption, 1>},
+    {ZYDIS_MNEMONIC_AESDEC, ZYDIS_MNEMONIC_VAESDEC, rounds<decryption, 3>},
+    {ZYDIS_MNEMONIC_AESDECLAST, ZYDIS_MNEMONIC_VAESDECLAST, rounds<last_decryption, 3>},
     {ZYDIS_MNEMONIC_AESIMC, ZYDIS_MNEMONIC_VAESIMC, unary_xmm<InverseMixColumns, u32, X<u32>>},
     {ZYDIS_MNEMONIC_AESKEYGENASSIST, ZYDIS_MNEMONIC_VAESKEYGENASSIST,
      unary_xmm<AssistKeyGeneration, u32, X<u32>, Imm<u8>>},

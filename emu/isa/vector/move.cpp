@@ -36,7 +36,8 @@ template <class Lane>
 constexpr Family sign_masks = alike<Op<Assign<SignMask>, Reg<u32>, X<Lane>>, Op<Assign<SignMask>, Reg<u64>, X<Lane>>,
                                     Op<Assign<SignMask>, Reg<u32>, Y<Lane>>>;
 
-constexpr auto block_insertion = forms<Op<Assign<InsertBlock>, Y<u64>, Y<u64>, X<u64>, Imm<u8>>>;
+constexpr auto block_insertion = forms<Op<Assign<InsertBlock>, Y<u64>, Y<u64>, X<u64>, Imm<u8>>,
+                                       Op<Assign<InsertBlock>, Y<u64>, Y<u64>, Mem<Block>, Imm<u8>>>;
 constexpr auto block_extraction = forms<Op<Assign<ExtractBlock>, VexX<u64>, Y<u64>, Imm<u8>>,
                                         Op<Assign<ExtractBlock>, MutableMem<Block>, Y<u64>, Imm<u8>>>;
 constexpr auto block_broadcast = forms<Op<Assign<BroadcastBlock>, Y<u64>, Mem<Block>>>;
@@ -46,14 +47,14 @@ constexpr auto broadcast =
     forms<Op<Assign<Broadcast<16>>, VexX<Lane>, Xmm<Lane>>, Op<Assign<Broadcast<16>>, VexX<Lane>, Mem<Lane>>,
           Op<Assign<Broadcast<32>>, Y<Lane>, Xmm<Lane>>, Op<Assign<Broadcast<32>>, Y<Lane>, Mem<Lane>>>;
 
-// As many narrow lanes as there are wide ones in `bytes`.
-template <class Narrow, class Wide, std::size_t bytes>
-using Unextended = Xmm<Lanes<Narrow, bytes / sizeof(Wide) * sizeof(Narrow)>>;
+// From as many narrow lanes as the destination has wide ones.
+template <class Narrow, class To, class From = Lanes<Narrow, lane_count<ValueOf<To>> * sizeof(Narrow)>>
+constexpr auto extension_to = forms<Op<Assign<Extend<LaneOf<ValueOf<To>>>>, To, Xmm<From>>,
+                                    Op<Assign<Extend<LaneOf<ValueOf<To>>>>, To, Mem<From>>>;
 
 template <class Narrow, class Wide>
-constexpr Family extension{forms<Op<Assign<Extend<Wide>>, X<Wide>, Unextended<Narrow, Wide, 16>>>,
-                           forms<Op<Assign<Extend<Wide>>, VexX<Wide>, Unextended<Narrow, Wide, 16>>,
-                                 Op<Assign<Extend<Wide>>, Y<Wide>, Unextended<Narrow, Wide, 32>>>};
+constexpr Family extension{extension_to<Narrow, X<Wide>>,
+                           joined<extension_to<Narrow, VexX<Wide>>, extension_to<Narrow, Y<Wide>>>};
 
 void zero_all(CarefulMachine& m, const Decoded& /*instruction*/) { m.cpu().ymm = {}; }
 
@@ -99,6 +100,8 @@ constexpr auto twins = rows_of({
     {ZYDIS_MNEMONIC_MOVHPD, ZYDIS_MNEMONIC_VMOVHPD, alike<Op<Assign<ExtractHigh>, MutableMem<u64>, X<u64>>>},
     {ZYDIS_MNEMONIC_MOVLHPS, ZYDIS_MNEMONIC_VMOVLHPS, binary_xmm<InsertAt<1>, u64, Xmm<u64>>},
     {ZYDIS_MNEMONIC_MOVHLPS, ZYDIS_MNEMONIC_VMOVHLPS, binary_xmm<HighToLow, u64, X<u64>>},
+
+    {ZYDIS_MNEMONIC_MOVDDUP, ZYDIS_MNEMONIC_VMOVDDUP, unary_xmm<Broadcast<16>, u64, Mem<u64>>},
 
     {ZYDIS_MNEMONIC_PINSRB, ZYDIS_MNEMONIC_VPINSRB, insertion<u8>},
     {ZYDIS_MNEMONIC_PINSRW, ZYDIS_MNEMONIC_VPINSRW, insertion<u16>},

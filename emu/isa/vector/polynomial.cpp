@@ -4,27 +4,30 @@
 namespace rex64::emu::vector {
 namespace {
 
-// Ordinary products of every fourth bit: each sum of at most 15 ones stays in its own four bits, whose lowest is the
-// exclusive or. Leaving out a's lowest four bits keeps the sums that small, and those four cause no carries at all.
-REX64_INLINE u128 multiply_without_carries(u64 a, u64 b) {
-  constexpr u64 every_fourth = 0x1111'1111'1111'1111;
-  u128 product = 0;
+// Of four pairs of 32-bit numbers, from ordinary products of every fourth bit. In those, each sum of at most eight ones
+// stays in its own four bits, whose lowest is the exclusive or.
+REX64_INLINE Lanes<u64, 32> multiply_without_carries(Lanes<u64, 32> a, Lanes<u64, 32> b) {
+  const auto every_fourth = [](u32 first) { return u32{0x1111'1111} << first % 4; };
+  Lanes<u64, 32> product{};
 #pragma GCC unroll 4
   for (u32 phase = 0; phase < 4; ++phase) {
-    u128 sums = 0;
+    Lanes<u64, 32> sums{};
 #pragma GCC unroll 4
-    for (u32 i = 0; i < 4; ++i) sums ^= u128{a & every_fourth << 4 << i} * (b & every_fourth << (phase - i) % 4);
-    product ^= sums & (u128{every_fourth} << 64 | every_fourth) << phase;
-    product ^= u128{a & 15} * (b & every_fourth << phase);
+    for (u32 i = 0; i < 4; ++i) sums ^= (a & every_fourth(i)) * (b & every_fourth(phase - i));
+    product |= sums & every_fourth(phase) * u64{0x1'0000'0001};
   }
   return product;
 }
 
 struct MultiplyWithoutCarries {
   using V = Lanes<u64, 16>;
-  REX64_INLINE static V of(V a, V b, u8 control) {
-    const u128 product = multiply_without_carries(control & 1 ? a[1] : a[0], control & 0x10 ? b[1] : b[0]);
-    return V{u64(product), u64(product >> 64)};
+  REX64_INLINE static V of(V first, V second, u8 control) {
+    using Four = Lanes<u64, 32>;
+    const Four a = splat<Four>(first[control & 1]) >> Four{0, 32, 0, 32};
+    const Four b = splat<Four>(second[control >> 4 & 1]) >> Four{0, 32, 32, 0};
+    const Four parts = multiply_without_carries(a, b);
+    const u64 middle = parts[2] ^ parts[3];
+    return low_half(parts) ^ V { middle << 32, middle >> 32 };
   }
 };
 
