@@ -2,7 +2,7 @@ rex64_test(cli USES rex64_test_support GTest::gmock nlohmann_json::nlohmann_json
 target_compile_definitions(cli_test PRIVATE REX64_PROGRAMS="${PROJECT_BINARY_DIR}/programs")
 add_dependencies(cli_test rex64 programs)
 rex64_guest(cli_test act SOURCES guests/act.c)
-rex64_guest(cli_test act.o SOURCES guests/act.c FLAGS -c)
+rex64_guest(cli_test act_object SOURCES guests/act.c FLAGS -c)
 rex64_guest(cli_test libact.so SOURCES guests/act.c FLAGS -shared -fPIC)
 rex64_guest(cli_test vdso SOURCES guests/vdso.c FLAGS -O1)
 rex64_compare(cli.vdso vdso)

@@ -127,7 +127,7 @@ TEST_F(Command, AFileThatCannotRunGives126) {
   dynamic.set_interpreter("/lib/no-such-ld.so");
   expect_one_line(run_rex64({scratch.path()}), "status 126", "directory");
   expect_one_line(run_rex64({"/dev/zero"}), "status 126", "/dev/zero");
-  expect_one_line(run_rex64({act + ".o"}), "status 126", "object file");
+  expect_one_line(run_rex64({act + "_object"}), "status 126", "object file");
   expect_one_line(run_rex64({REX64_GUESTS "/libact.so"}), "status 126", "shared library");
   expect_one_line(run_rex64({scratch.write("cut", read_file(act).substr(0, 9000))}), "status 126", "cut short");
   expect_one_line(run_rex64({scratch.write("crlf", "#!/bin/sh\r\n")}), "status 126", "CRLF");
@@ -193,7 +193,7 @@ TEST_F(Command, TheStatusFileTellsEndingsApart) {
   EXPECT_EQ(status_of({"--max-output", "1", act, "flood"})["reason"], "output-limit");
   EXPECT_EQ(status_of({"--timeout", "1ms", act, "sleep"})["reason"], "timeout");
   EXPECT_EQ(status_of({"./no-such-\xff"})["reason"], "not-found");
-  EXPECT_EQ(status_of({act + ".o"})["reason"], "cannot-run");
+  EXPECT_EQ(status_of({act + "_object"})["reason"], "cannot-run");
 }
 
 }  // namespace
