@@ -12,3 +12,8 @@ if(NOT REX64_SANITIZE)
     target_link_options(rex64 PRIVATE -static-libstdc++ -static-libgcc)
   endif()
 endif()
+
+# At a fixed address, the interpreter's tables of handlers need no relocating: that was 0.2 ms of every run.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  target_link_options(rex64 PRIVATE -no-pie LINKER:--as-needed,--gc-sections)
+endif()

@@ -47,7 +47,11 @@ CLI::Validator quantity(const std::map<std::string, Number>& units, const std::s
     const std::string complaint = "'" + text + "' is not " + expected;
     if (text.find_first_of("0123456789.") != 0) return complaint;
     while (text.size() > 1 && text[0] == '0' && std::isdigit(text[1] & 0x7f)) text.erase(0, 1);  // Not octal.
-    return scale(text).empty() ? std::string() : complaint;
+    try {
+      return scale(text);
+    } catch (const CLI::ValidationError&) {
+      return complaint;
+    }
   };
   return {convert, ""};
 }
