@@ -192,6 +192,7 @@ Task* Kernel::current_task() {
 
 void Kernel::report_first_process(Outcome end) {
   has_first_ended_ = true;
+  if (end.kind == Outcome::Kind::killed) outside_signals_.spread_fatal(*this, end.signal);
   if (!report_) report_ = std::move(end);
 }
 

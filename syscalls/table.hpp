@@ -23,6 +23,7 @@ Syscalls kill_syscalls();
 Syscalls mapping_syscalls();
 Syscalls message_queue_syscalls();
 Syscalls prctl_syscalls();
+Syscalls remote_memory_syscalls();
 Syscalls resource_syscalls();
 Syscalls scheduling_syscalls();
 Syscalls semaphore_syscalls();

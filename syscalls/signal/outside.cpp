@@ -37,7 +37,10 @@ void pass_on(Kernel& kernel, const host::OutsideSignal& outside) {
 }  // namespace
 
 void OutsideSignals::forward(Kernel& kernel, Nanoseconds now) {
-  while (const auto outside = kernel.host().take_signal()) pass_on(kernel, *outside);
+  while (const auto outside = kernel.host().take_signal()) {
+    if (!outside->is_from_terminal) sent_by_processes_.add(abi::Signal{outside->number});
+    pass_on(kernel, *outside);
+  }
   const abi::Signal stop = first_process_stop(kernel);
   if (stop == abi::no_signal || stop == abi::sigstop) {
     stop_time_.reset();
@@ -46,6 +49,10 @@ void OutsideSignals::forward(Kernel& kernel, Nanoseconds now) {
   } else if (now >= *stop_time_) {
     stop_emulator(kernel);
   }
+}
+
+void OutsideSignals::spread_fatal(Kernel& kernel, abi::Signal signal) const {
+  if (sent_by_processes_.has(signal)) signal_group(kernel, kernel.starting_state().group_id, signal);
 }
 
 bool OutsideSignals::stop_if_idle(Kernel& kernel) {
