@@ -31,12 +31,12 @@ const Index& index_for(Convention convention) {
 std::vector<Syscalls> all_syscalls() {
   std::vector<Syscalls> groups = file_syscalls();
   groups.insert(groups.end(),
-                {advice_syscalls(),       clock_syscalls(),      clone_syscalls(),         credential_syscalls(),
-                 exec_syscalls(),         exit_syscalls(),       futex_syscalls(),         group_syscalls(),
-                 kill_syscalls(),         mapping_syscalls(),    message_queue_syscalls(), prctl_syscalls(),
-                 remote_memory_syscalls(), resource_syscalls(),     scheduling_syscalls(), semaphore_syscalls(),     shared_memory_syscalls(),
-                 signal_frame_syscalls(), signal_syscalls(),     system_syscalls(),        timer_syscalls(),
-                 unsupported_syscalls(),  wait_syscalls()});
+                {advice_syscalls(),        clock_syscalls(),        clone_syscalls(),         credential_syscalls(),
+                 exec_syscalls(),          exit_syscalls(),         futex_syscalls(),         group_syscalls(),
+                 kill_syscalls(),          mapping_syscalls(),      message_queue_syscalls(), prctl_syscalls(),
+                 remote_memory_syscalls(), resource_syscalls(),     scheduling_syscalls(),    semaphore_syscalls(),
+                 shared_memory_syscalls(), signal_frame_syscalls(), signal_syscalls(),        system_syscalls(),
+                 timer_syscalls(),         unsupported_syscalls(),  wait_syscalls()});
   return groups;
 }
 

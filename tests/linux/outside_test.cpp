@@ -24,7 +24,8 @@ class Outside : public testing::Test {
 
   // `script` runs on the host with rex64 as $0 and `guest_script` as $1. It has a FIFO named gate.
   std::string output_of(const std::string& script, const std::string& guest_script) {
-    const Outcome outcome = run({"sh", "-c", "mkfifo gate; " + script, rex64_path(), guest_script}, {.folder = folder.path()});
+    const Outcome outcome =
+        run({"sh", "-c", "mkfifo gate; " + script, rex64_path(), guest_script}, {.folder = folder.path()});
     EXPECT_FALSE(outcome.timed_out);
     return outcome.output;
   }
@@ -39,9 +40,9 @@ TEST_F(Outside, KillReachesAHandler) {
 }
 
 TEST_F(Outside, AFatalSignalLeavesNoPipelineBehind) {
-  EXPECT_EQ(output_of(R"("$0" sh -c "$1" & read x <gate; kill $!; wait $!; echo $?)",
-                      "(echo >gate; exec sleep 1000) | cat"),
-            "143\n");
+  EXPECT_EQ(
+      output_of(R"("$0" sh -c "$1" & read x <gate; kill $!; wait $!; echo $?)", "(echo >gate; exec sleep 1000) | cat"),
+      "143\n");
 }
 
 TEST_F(Outside, IgnoredSignalsAreInherited) {
@@ -53,7 +54,8 @@ TEST_F(Outside, TheStatusComesBackWhileChildrenGoOn) {
 }
 
 TEST_F(Outside, AQuietSurvivorHoldsNoPipeOpen) {
-  EXPECT_EQ(output_of(R"(echo $("$0" sh -c "$1" 2>&1); echo >gate)", "cat gate >/dev/null 2>&1 & echo early"), "early\n");
+  EXPECT_EQ(output_of(R"(echo $("$0" sh -c "$1" 2>&1); echo >gate)", "cat gate >/dev/null 2>&1 & echo early"),
+            "early\n");
 }
 
 TEST_F(Outside, AGuestSignalsAHostProcessUnlessItIsConfined) {
@@ -130,7 +132,8 @@ void expect_job_control(Terminal& terminal, const std::string& prefix) {
   ASSERT_TRUE(terminal.answers("\x03", "ready>"));
   ASSERT_TRUE(terminal.answers("echo status=$?\n", "status=130"));
 
-  ASSERT_TRUE(terminal.answers(prefix + "sh -c 'trap \"stty size; exit\" WINCH; echo $((6*8)); while :; do :; done'\n", "48"));
+  ASSERT_TRUE(
+      terminal.answers(prefix + "sh -c 'trap \"stty size; exit\" WINCH; echo $((6*8)); while :; do :; done'\n", "48"));
   terminal.resize(33, 111);
   ASSERT_TRUE(terminal.answers("", "33 111"));
 }

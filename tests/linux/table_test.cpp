@@ -30,7 +30,8 @@ std::string wrapped(const Names& names) {
 
 std::string table(const std::map<std::string_view, Names>& names_by_gap, std::string_view heading) {
   std::set<std::string> rows;
-  for (const auto& [gap, names] : names_by_gap) rows.insert(fmt::format("| `{}` | {} |", fmt::join(names, "`, `"), gap));
+  for (const auto& [gap, names] : names_by_gap)
+    rows.insert(fmt::format("| `{}` | {} |", fmt::join(names, "`, `"), gap));
   return fmt::format("| Calls | {} |\n|---|---|\n{}", heading, fmt::join(rows, "\n"));
 }
 

@@ -20,20 +20,20 @@
 #define PAGE 4096L
 #define MILLISECOND 1000000L
 
-static inline void fail(int line, const char *text, long value, int error) {
+static inline void fail(int line, const char* text, long value, int error) {
   dprintf(1, "line %d: %s (value %#lx, errno %d)\n", line, text, value, error);
   _exit(99);
 }
 
-#define CHECK_EQ(actual, expected)                                                       \
-  do {                                                                                   \
-    long value_ = (long)(actual);                                                        \
+#define CHECK_EQ(actual, expected)                                                           \
+  do {                                                                                       \
+    long value_ = (long)(actual);                                                            \
     if (value_ != (long)(expected)) fail(__LINE__, #actual " == " #expected, value_, errno); \
   } while (0)
 #define CHECK(condition) CHECK_EQ(!!(condition), 1)
-#define CHECK_FAILS(call, error)                                                         \
-  do {                                                                                   \
-    long value_ = (long)(call);                                                          \
+#define CHECK_FAILS(call, error)                                                               \
+  do {                                                                                         \
+    long value_ = (long)(call);                                                                \
     if (value_ != -1 || errno != error) fail(__LINE__, #call " gives " #error, value_, errno); \
   } while (0)
 
@@ -54,19 +54,19 @@ static inline int status_of(pid_t pid) {
   return WIFSIGNALED(status) ? WTERMSIG(status) : status;
 }
 
-static inline pthread_t start_thread(void *(*body)(void *), void *argument) {
+static inline pthread_t start_thread(void* (*body)(void*), void* argument) {
   pthread_t thread;
   CHECK_EQ(pthread_create(&thread, NULL, body, argument), 0);
   return thread;
 }
 
 static inline long join(pthread_t thread) {
-  void *result;
+  void* result;
   CHECK_EQ(pthread_join(thread, &result), 0);
   return (long)result;
 }
 
-static inline void handle(int number, void (*handler)(int, siginfo_t *, void *), int flags) {
+static inline void handle(int number, void (*handler)(int, siginfo_t*, void*), int flags) {
   struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | flags};
   CHECK_EQ(sigaction(number, &action, NULL), 0);
 }
@@ -99,28 +99,28 @@ static inline void await_state(pid_t id, char state) {
   }
 }
 
-static inline char *map_pages(long count, int flags) {
-  char *pages = mmap(NULL, count * PAGE, PROT_READ | PROT_WRITE, MAP_ANONYMOUS | flags, -1, 0);
+static inline char* map_pages(long count, int flags) {
+  char* pages = mmap(NULL, count * PAGE, PROT_READ | PROT_WRITE, MAP_ANONYMOUS | flags, -1, 0);
   CHECK(pages != MAP_FAILED);
   return pages;
 }
 
 static struct {
-  const char *name;
+  const char* name;
   void (*body)(void);
 } cases[64];
 static int case_count;
 
-#define CASE(title)                                          \
-  static void title(void);                                   \
+#define CASE(title)                                            \
+  static void title(void);                                     \
   __attribute__((constructor)) static void add_##title(void) { \
-    cases[case_count].name = #title;                         \
-    cases[case_count++].body = title;                        \
-  }                                                          \
+    cases[case_count].name = #title;                           \
+    cases[case_count++].body = title;                          \
+  }                                                            \
   static void title(void)
 
 // A case that needs a second program runs this one with an argument: the status to exit with.
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   if (argc > 1) return atoi(argv[1]);
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   int failures = 0;

@@ -1,16 +1,18 @@
 // Clocks, sleeps and timers. Nothing here fails for being late.
-#include "check.h"
 #include <sys/time.h>
 
+#include "check.h"
+
 static volatile int rings;
-static void ring(int number, siginfo_t *info, void *context) { rings++; }
+static void ring(int number, siginfo_t* info, void* context) { rings++; }
 
 CASE(sleeps_are_never_short) {
   long start = now(CLOCK_MONOTONIC);
   usleep(3000);
   CHECK(now(CLOCK_MONOTONIC) - start >= 3 * MILLISECOND);
   long end = now(CLOCK_REALTIME) + 3 * MILLISECOND;
-  CHECK_EQ(clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &(struct timespec){end / 1000000000, end % 1000000000}, NULL), 0);
+  CHECK_EQ(clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &(struct timespec){end / 1000000000, end % 1000000000}, NULL),
+           0);
   CHECK(now(CLOCK_REALTIME) >= end);
 }
 
@@ -49,7 +51,7 @@ CASE(cpu_timers_ring_while_we_compute) {
   while (rings < 2) continue;
 }
 
-static void *compute(void *unused) {
+static void* compute(void* unused) {
   while (now(CLOCK_THREAD_CPUTIME_ID) < 40 * MILLISECOND) continue;
   return unused;
 }
@@ -77,7 +79,8 @@ static void ring_in_thread(union sigval value) { rings = value.sival_int; }
 
 CASE(a_posix_timer_can_start_a_thread) {
   timer_t timer;
-  struct sigevent event = {.sigev_notify = SIGEV_THREAD, .sigev_notify_function = ring_in_thread, .sigev_value.sival_int = 9};
+  struct sigevent event = {
+      .sigev_notify = SIGEV_THREAD, .sigev_notify_function = ring_in_thread, .sigev_value.sival_int = 9};
   CHECK_EQ(timer_create(CLOCK_REALTIME, &event, &timer), 0);
   CHECK_EQ(timer_settime(timer, TIMER_ABSTIME, &(struct itimerspec){{0, 0}, {1, 0}}, NULL), 0);
   while (rings != 9) usleep(500);

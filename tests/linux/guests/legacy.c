@@ -1,6 +1,7 @@
 // INT 0x80 and the vsyscall page. Linux can be built without either, so only the emulator has to pass these.
-#include "check.h"
 #include <sys/time.h>
+
+#include "check.h"
 
 static long int80(long number, long b, long c, long d) {
   asm volatile("int $0x80" : "+a"(number) : "b"(b), "c"(c), "d"(d) : "memory");
@@ -40,7 +41,7 @@ CASE(int80_has_32_bit_structures) {
 
 CASE(the_vsyscall_page_tells_the_time) {
   struct timeval first;
-  CHECK_EQ(((long (*)(void *, void *))0xffffffffff600000)(&first, NULL), 0);
-  CHECK(((long (*)(void *))0xffffffffff600400)(NULL) >= first.tv_sec && first.tv_sec > 0);
+  CHECK_EQ(((long (*)(void*, void*))0xffffffffff600000)(&first, NULL), 0);
+  CHECK(((long (*)(void*))0xffffffffff600400)(NULL) >= first.tv_sec && first.tv_sec > 0);
   CHECK_EQ(status_of(CHILD(((void (*)(void))0xffffffffff600001)())), SIGSEGV);
 }

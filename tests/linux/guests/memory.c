@@ -1,10 +1,12 @@
 // Mappings beyond what the probes try, and System V IPC.
-#include "check.h"
 #include <sys/msg.h>
 #include <sys/sem.h>
 #include <sys/shm.h>
+#include <sys/uio.h>
 
-static int read_in_child(const volatile char *byte) { return status_of(CHILD(_exit(*byte))); }
+#include "check.h"
+
+static int read_in_child(const volatile char* byte) { return status_of(CHILD(_exit(*byte))); }
 
 CASE(an_absurd_allocation_fails) {
   CHECK_FAILS(mmap(NULL, 1L << 45, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), ENOMEM);
@@ -13,14 +15,14 @@ CASE(an_absurd_allocation_fails) {
 CASE(limits_on_address_space_and_data) {
   setrlimit(RLIMIT_DATA, &(struct rlimit){16 << 20, 16 << 20});
   CHECK_EQ(malloc(32 << 20), NULL);
-  char *reserved = mmap(NULL, 32 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char* reserved = mmap(NULL, 32 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   CHECK_FAILS(mprotect(reserved, 32 << 20, PROT_WRITE), ENOMEM);
   setrlimit(RLIMIT_AS, &(struct rlimit){64 << 20, 64 << 20});
   CHECK_FAILS(mmap(NULL, 32 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), ENOMEM);
 }
 
 CASE(mprotect_stops_at_a_hole) {
-  char *pages = map_pages(3, MAP_PRIVATE);
+  char* pages = map_pages(3, MAP_PRIVATE);
   munmap(pages + PAGE, PAGE);
   CHECK_FAILS(mprotect(pages, 3 * PAGE, PROT_NONE), ENOMEM);
   CHECK_EQ(read_in_child(pages), SIGSEGV);
@@ -28,13 +30,13 @@ CASE(mprotect_stops_at_a_hole) {
 }
 
 CASE(a_file_opened_to_read_never_becomes_writable) {
-  char *file = mmap(NULL, PAGE, PROT_READ, MAP_SHARED, open("/proc/self/exe", O_RDONLY), 0);
+  char* file = mmap(NULL, PAGE, PROT_READ, MAP_SHARED, open("/proc/self/exe", O_RDONLY), 0);
   CHECK_FAILS(mprotect(file, PAGE, PROT_WRITE), EACCES);
   CHECK_FAILS(madvise(file, PAGE, MADV_REMOVE), EACCES);
 }
 
 CASE(advice_about_fork) {
-  char *pages = memset(map_pages(2, MAP_PRIVATE), 1, 2 * PAGE);
+  char* pages = memset(map_pages(2, MAP_PRIVATE), 1, 2 * PAGE);
   CHECK_EQ(madvise(pages, PAGE, MADV_WIPEONFORK), 0);
   CHECK_EQ(madvise(pages + PAGE, PAGE, MADV_DONTFORK), 0);
   CHECK_EQ(read_in_child(pages), 0);
@@ -43,10 +45,10 @@ CASE(advice_about_fork) {
 }
 
 CASE(shared_pages_outlast_dontneed_but_not_remove) {
-  volatile char *page = memset(map_pages(1, MAP_SHARED), 1, PAGE);
-  madvise((char *)page, PAGE, MADV_DONTNEED);
+  volatile char* page = memset(map_pages(1, MAP_SHARED), 1, PAGE);
+  madvise((char*)page, PAGE, MADV_DONTNEED);
   CHECK_EQ(*page, 1);
-  CHECK_EQ(madvise((char *)page, PAGE, MADV_REMOVE), 0);
+  CHECK_EQ(madvise((char*)page, PAGE, MADV_REMOVE), 0);
   CHECK_EQ(*page, 0);
 }
 
@@ -55,18 +57,18 @@ CASE(mremap_to_a_chosen_place) {
   CHECK_FAILS(mremap(source, 2 * PAGE, 2 * PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, source + PAGE), EINVAL);
   CHECK_EQ(mremap(source, 2 * PAGE, 3 * PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, target), target);
   CHECK(target[PAGE] == 1 && target[2 * PAGE] == 0 && read_in_child(source) == SIGSEGV);
-  char *moved = mremap(target, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_DONTUNMAP, NULL);
+  char* moved = mremap(target, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_DONTUNMAP, NULL);
   CHECK(moved[0] == 1 && target[0] == 0);
 }
 
 CASE(mremap_can_alias_shared_memory) {
-  volatile char *first = map_pages(1, MAP_SHARED), *second = mremap((char *)first, 0, PAGE, MREMAP_MAYMOVE);
+  volatile char *first = map_pages(1, MAP_SHARED), *second = mremap((char*)first, 0, PAGE, MREMAP_MAYMOVE);
   *first = 7;
   CHECK(first != second && *second == 7);
 }
 
 CASE(mincore_sees_touched_pages) {
-  char *pages = map_pages(2, MAP_PRIVATE);
+  char* pages = map_pages(2, MAP_PRIVATE);
   unsigned char resident[2];
   pages[PAGE] = 1;
   CHECK_EQ(mincore(pages, 2 * PAGE, resident), 0);
@@ -77,18 +79,28 @@ CASE(mincore_sees_touched_pages) {
 }
 
 CASE(locked_pages_cannot_be_dropped) {
-  char *page = map_pages(1, MAP_PRIVATE);
+  char* page = map_pages(1, MAP_PRIVATE);
   CHECK_EQ(mlock(page + 1, 1), 0);
   CHECK_FAILS(madvise(page, PAGE, MADV_DONTNEED), EINVAL);
   CHECK_EQ(munlock(page, PAGE), 0);
   CHECK_EQ(madvise(page, PAGE, MADV_DONTNEED), 0);
 }
 
+CASE(a_childs_memory_can_be_read_and_written) {
+  char *page = map_pages(2, MAP_PRIVATE), byte = 9, copy[2 * PAGE];
+  munmap(page + PAGE, PAGE);
+  pid_t child = CHILD(alarm(60); pause());
+  CHECK_EQ(process_vm_writev(child, &(struct iovec){&byte, 1}, 1, &(struct iovec){page, 1}, 1, 0), 1);
+  CHECK_EQ(process_vm_readv(child, &(struct iovec){copy, 2 * PAGE}, 1, &(struct iovec){page, 2 * PAGE}, 1, 0), PAGE);
+  CHECK(copy[0] == 9 && page[0] == 0);
+  kill(child, SIGKILL);
+}
+
 CASE(a_removed_segment_lasts_while_it_is_attached) {
   int id = shmget(IPC_PRIVATE, 100, 0600);
-  char *segment = shmat(id, NULL, 0);
+  char* segment = shmat(id, NULL, 0);
   shmctl(id, IPC_RMID, NULL);
-  CHECK_EQ(status_of(CHILD(*(char *)shmat(id, NULL, 0) = 5)), 0);
+  CHECK_EQ(status_of(CHILD(*(char*)shmat(id, NULL, 0) = 5)), 0);
   struct shmid_ds status;
   CHECK_EQ(shmctl(id, IPC_STAT, &status), 0);
   CHECK(*segment == 5 && status.shm_segsz == 100 && status.shm_nattch == 1);

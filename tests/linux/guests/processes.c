@@ -1,14 +1,15 @@
 // Making, ending and waiting for processes; groups, sessions, limits and identity.
-#include "check.h"
 #include <poll.h>
 
-static void write_script(const char *name, const char *text) {
+#include "check.h"
+
+static void write_script(const char* name, const char* text) {
   int file = open(name, O_WRONLY | O_CREAT | O_TRUNC, 0755);
   CHECK(write(file, text, strlen(text)) > 0);
   close(file);
 }
 
-static void exec_self(const char *status) { execl("/proc/self/exe", "self", status, NULL); }
+static void exec_self(const char* status) { execl("/proc/self/exe", "self", status, NULL); }
 
 CASE(ignoring_sigchld_leaves_no_zombies) {
   signal(SIGCHLD, SIG_IGN);
@@ -119,12 +120,12 @@ CASE(a_vfork_parent_can_be_killed) {
   CHECK_EQ(status_of(parent), SIGTERM);
 }
 
-static void *exec_in_thread(void *status) { return exec_self(status), NULL; }
+static void* exec_in_thread(void* status) { return exec_self(status), NULL; }
 
 CASE(any_thread_can_exec) { CHECK_EQ(status_of(CHILD(start_thread(exec_in_thread, "3"); pause())), 3 << 8); }
 
 CASE(execveat_runs_a_descriptor) {
-  char *arguments[] = {"self", "4", NULL};
+  char* arguments[] = {"self", "4", NULL};
   CHECK_EQ(status_of(CHILD(fexecve(open("/proc/self/exe", O_RDONLY | O_CLOEXEC), arguments, environ))), 4 << 8);
 }
 
@@ -132,7 +133,7 @@ CASE(exec_refuses_and_carries_on) {
   write_script("loop", "#!./loop\n");
   CHECK_FAILS(execl("./loop", "loop", NULL), ELOOP);
   unlink("loop");
-  char *huge = memset(map_pages(40, MAP_PRIVATE), 'x', 39 * PAGE);
+  char* huge = memset(map_pages(40, MAP_PRIVATE), 'x', 39 * PAGE);
   CHECK_FAILS(execl("/proc/self/exe", "self", huge, NULL), E2BIG);
   CHECK_FAILS(syscall(SYS_execve, "/proc/self/exe", 8, NULL), EFAULT);
   CHECK_FAILS(execl("", "", NULL), ENOENT);

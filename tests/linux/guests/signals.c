@@ -1,9 +1,10 @@
 // Sending, queueing and taking signals, and their frames.
-#include "check.h"
 #include <fenv.h>
 #include <poll.h>
 #include <setjmp.h>
 #include <ucontext.h>
+
+#include "check.h"
 
 static volatile int taken, taker, values[8];
 static siginfo_t last;
@@ -11,15 +12,15 @@ static ucontext_t context;
 static sigset_t mask_in_handler;
 static sigjmp_buf escape;
 
-static void note(int number, siginfo_t *info, void *saved) {
+static void note(int number, siginfo_t* info, void* saved) {
   values[taken++ % 8] = number * 100 + (info->si_code == SI_QUEUE ? info->si_value.sival_int : 0);
   taker = gettid();
   last = *info;
-  context = *(ucontext_t *)saved;
+  context = *(ucontext_t*)saved;
   sigprocmask(SIG_BLOCK, NULL, &mask_in_handler);
 }
 
-static void note_and_escape(int number, siginfo_t *info, void *saved) {
+static void note_and_escape(int number, siginfo_t* info, void* saved) {
   note(number, info, saved);
   siglongjmp(escape, 1);
 }
@@ -105,7 +106,7 @@ CASE(a_calls_own_mask_ends_with_it) {
   CHECK(is_blocked(SIGUSR1));
 }
 
-static void *signal_the_process(void *unused) {
+static void* signal_the_process(void* unused) {
   await_state(getpid(), 'S');
   kill(getpid(), SIGUSR1);
   while (!taken) continue;
@@ -133,7 +134,7 @@ CASE(a_sleep_goes_on_after_a_stop) {
 }
 
 CASE(a_blocked_fault_kills) {
-  CHECK_EQ(status_of(CHILD(handle(SIGSEGV, note, 0); change_mask(SIG_BLOCK, SIGSEGV); *(volatile int *)8 = 0)), SIGSEGV);
+  CHECK_EQ(status_of(CHILD(handle(SIGSEGV, note, 0); change_mask(SIG_BLOCK, SIGSEGV); *(volatile int*)8 = 0)), SIGSEGV);
 }
 
 CASE(no_room_for_a_frame_kills) {
@@ -143,10 +144,10 @@ CASE(no_room_for_a_frame_kills) {
 
 CASE(a_page_faults_context) {
   handle(SIGSEGV, note_and_escape, 0);
-  char *page = map_pages(1, MAP_PRIVATE);
+  char* page = map_pages(1, MAP_PRIVATE);
   *page = 0;
   if (!sigsetjmp(escape, 1)) ((void (*)(void))page)();
-  const greg_t *saved = context.uc_mcontext.gregs;
+  const greg_t* saved = context.uc_mcontext.gregs;
   CHECK(last.si_code == SEGV_ACCERR && last.si_addr == page);
   CHECK_EQ(saved[REG_ERR], 0x15);
   CHECK_EQ(saved[REG_CR2], page);
@@ -154,9 +155,9 @@ CASE(a_page_faults_context) {
   CHECK_EQ(saved[REG_EFL] & 0x10202, 0x10202);
 }
 
-static void count_step(int number, siginfo_t *info, void *saved) {
+static void count_step(int number, siginfo_t* info, void* saved) {
   CHECK_EQ(info->si_code, TRAP_TRACE);
-  if (++taken == 3) ((ucontext_t *)saved)->uc_mcontext.gregs[REG_EFL] &= ~0x100;
+  if (++taken == 3) ((ucontext_t*)saved)->uc_mcontext.gregs[REG_EFL] &= ~0x100;
 }
 
 CASE(the_trap_flag_steps) {
@@ -177,7 +178,7 @@ CASE(floating_point_exceptions_have_their_codes) {
   CHECK_EQ(last.si_code, FPE_FLTINV);
 }
 
-static void expect_no_stack(int number, siginfo_t *info, void *saved) {
+static void expect_no_stack(int number, siginfo_t* info, void* saved) {
   stack_t stack;
   sigaltstack(NULL, &stack);
   CHECK_EQ(stack.ss_flags, SS_DISABLE);
