@@ -1,6 +1,5 @@
 // Cases that hold on Linux. Each runs in a process of its own; a program prints only what fails.
 #pragma once
-#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
