@@ -158,7 +158,13 @@ Result<u64> PosixFile::read_shared(std::span<const iovec> pieces) {
     if (!size.failed_with(Errno::eopnotsupp)) return size;
     can_ask_not_to_wait_ = false;
   }
-  if (!ready(pollin)) return Errno::eagain;
+  if (!ready(pollin)) {
+    // A background job is stopped as soon as it reads its terminal, and reading no bytes is enough for that.
+    const pid_t foreground = terminal_ ? tcgetpgrp(descriptor_) : -1;
+    char unused = 0;
+    if (foreground > 0 && foreground != getpgrp()) REX64_TRY(checked(::read(descriptor_, &unused, 0)));
+    return Errno::eagain;
+  }
   const auto size = counted(readv(descriptor_, pieces.data(), int(pieces.size())));
   return size.failed_with(Errno::eintr) ? Errno::eagain : size;
 }
