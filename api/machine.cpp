@@ -4,12 +4,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #include "api/registers.hpp"
+#include "api/relay.hpp"
 #include "api/report.hpp"
 #include "host/environment.hpp"
+#include "host/stream.hpp"
 #include "syscalls/kernel.hpp"
 
 namespace rex64 {
@@ -24,6 +28,7 @@ sys::Options kernel_options(const Options& options) {
   result.sysroot = options.sysroot;
   result.root = options.root;
   result.network = options.network;
+  result.loads_low = options.loads_low;
   result.max_instructions = options.max_instructions.value_or(result.max_instructions);
   result.max_memory = options.max_memory.value_or(result.max_memory);
   result.max_output = options.max_output.value_or(result.max_output);
@@ -70,14 +75,19 @@ struct Machine::Parts {
         kernel(*host, kernel_options(options)) {}
 
   sys::Task& task() {
-    sys::Task* const current = kernel.current_task();
+    sys::Task* const current = relay && relay->subject() ? relay->subject() : kernel.current_task();
     if (!current) throw Error(Error::Kind::other, "no program is running");
     return *current;
+  }
+
+  void refuse_observer() const {
+    if (relay && relay->subject()) throw Error(Error::Kind::other, "an observer may not run or change the machine");
   }
 
   Options options;
   std::unique_ptr<host::Host> host;
   sys::Kernel kernel;
+  std::unique_ptr<api::Relay> relay;  // Null until there is an observer.
   bool is_loaded = false;
   std::optional<Stop> ending;
 };
@@ -85,6 +95,14 @@ struct Machine::Parts {
 std::string_view version() { return REX64_VERSION; }
 
 std::vector<std::string> host_environment() { return host::environment(); }
+
+std::FILE* create_private_stream(const std::string& path) {
+  std::FILE* const stream = host::create_private_stream(path);
+  if (!stream) throw Error(Error::Kind::other, fmt::format("cannot write to {}: {}", path, std::strerror(errno)));
+  return stream;
+}
+
+bool shows_colours(std::FILE* stream) { return host::shows_colours(stream); }
 
 Machine::Machine(const Options& options) : parts_(within_memory([&] { return std::make_unique<Parts>(options); })) {}
 Machine::Machine(Machine&& other) noexcept = default;
@@ -113,6 +131,7 @@ void Machine::load(const std::vector<std::string>& command, const std::vector<st
 
 Stop Machine::run_for(std::uint64_t instructions) {
   if (!parts_->is_loaded) throw Error(Error::Kind::other, "no program is loaded");
+  parts_->refuse_observer();
   if (parts_->ending) return *parts_->ending;
   Stop stop = api::report(parts_->kernel.run(instructions), parts_->options);
   if (stop.has_ended()) parts_->ending = stop;
@@ -122,8 +141,8 @@ Stop Machine::run_for(std::uint64_t instructions) {
 Stop Machine::run() {
   while (true) {
     Stop stop = run_for(no_budget);
-    if (stop.has_ended()) return stop;
-    if (stop.reason == Stop::Reason::waiting) wait();
+    if (stop.reason != Stop::Reason::waiting) return stop;
+    wait();
   }
 }
 
@@ -137,11 +156,19 @@ Stop Machine::step() {
 
 void Machine::wait() { parts_->kernel.wait(); }
 
+void Machine::observe(Observer* observer, const Interest& interest) {
+  if (!parts_->relay) parts_->relay = std::make_unique<api::Relay>(parts_->kernel);
+  parts_->relay->connect(observer, interest);
+}
+
+void Machine::pause() { parts_->kernel.pause(); }
+
 void Machine::finish() {
-  if (run().reason == Stop::Reason::limit) return;
+  const Stop::Reason reason = run().reason;
+  if (reason == Stop::Reason::limit || reason == Stop::Reason::paused) return;
   while (parts_->kernel.has_living_processes()) {
     const sys::Outcome::Kind kind = parts_->kernel.run(no_budget).kind;
-    if (kind == sys::Outcome::Kind::limit) return;
+    if (kind == sys::Outcome::Kind::limit || kind == sys::Outcome::Kind::budget) return;
     if (kind == sys::Outcome::Kind::waiting) wait();
   }
 }
@@ -158,31 +185,29 @@ void Machine::exit_process(int status, int signal) {
   std::_Exit(status);  // The host frees a large guest's memory far sooner than destructors would.
 }
 
-Registers Machine::registers() const { return api::read_registers(parts_->task().cpu); }
+Moment Machine::now() const { return api::moment_of(parts_->task()); }
 
-void Machine::set_registers(const Registers& registers) { api::write_registers(parts_->task().cpu, registers); }
+Registers Machine::registers() const { return api::read_registers(api::live_registers(parts_->task())); }
+
+void Machine::set_registers(const Registers& registers) {
+  parts_->refuse_observer();
+  api::write_registers(parts_->task().cpu, registers);
+}
 
 std::size_t Machine::read_memory(std::uint64_t address, std::span<std::byte> bytes) const {
   const std::span into(reinterpret_cast<u8*>(bytes.data()), bytes.size());
-  return within_memory([&] { return parts_->task().space().read(address, into, emu::Rights::debugger); });
+  return within_memory([&] { return parts_->task().space().peek(address, into); });
 }
 
 std::size_t Machine::write_memory(std::uint64_t address, std::span<const std::byte> bytes) {
+  parts_->refuse_observer();
   const std::span from(reinterpret_cast<const u8*>(bytes.data()), bytes.size());
   return within_memory([&] { return parts_->task().space().write(address, from, emu::Rights::debugger); });
 }
 
 std::vector<Mapping> Machine::mappings() const {
   std::vector<Mapping> mappings;
-  for (const auto& [end, region] : parts_->task().space().regions().all()) {
-    mappings.push_back({.start = region.range.start,
-                        .end = end,
-                        .readable = region.protection.read,
-                        .writable = region.protection.write,
-                        .executable = region.protection.execute,
-                        .shared = region.is_shared,
-                        .name = region.name});
-  }
+  for (const auto& [end, region] : parts_->task().space().regions().all()) mappings.push_back(api::mapping_of(region));
   return mappings;
 }
 

@@ -5,6 +5,7 @@
 
 #include "api/registers.hpp"
 #include "emu/decode/disassemble.hpp"
+#include "syscalls/describe/names.hpp"
 
 namespace rex64 {
 namespace {
@@ -36,12 +37,8 @@ std::string_view name_of(Cpu cpu) {
 }
 
 std::string signal_name(int signal) {
-  constexpr std::string_view names[] = {"HUP",  "INT",    "QUIT", "ILL",   "TRAP", "ABRT", "BUS",  "FPE",
-                                        "KILL", "USR1",   "SEGV", "USR2",  "PIPE", "ALRM", "TERM", "STKFLT",
-                                        "CHLD", "CONT",   "STOP", "TSTP",  "TTIN", "TTOU", "URG",  "XCPU",
-                                        "XFSZ", "VTALRM", "PROF", "WINCH", "IO",   "PWR",  "SYS"};
-  const bool has_name = signal >= 1 && signal <= std::ssize(names);
-  return has_name ? fmt::format("SIG{}", names[signal - 1]) : fmt::format("SIG{}", signal);
+  const std::string name = sys::names::signals.of(signal);
+  return name.starts_with("SIG") ? name : fmt::format("SIG{}", signal);
 }
 
 namespace api {

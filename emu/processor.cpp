@@ -1,6 +1,7 @@
 #include "emu/processor.hpp"
 
 #include "emu/interpreter/interpreter.hpp"
+#include "emu/observer.hpp"
 
 namespace rex64::emu {
 
@@ -10,6 +11,14 @@ Processor::Processor(PhysicalMemory& memory, Surroundings& surroundings, CpuMode
 Processor::~Processor() = default;
 
 Stop Processor::run(CpuState& cpu, AddressSpace& space, u64 budget) { return interpreter_->run(cpu, space, budget); }
+
+void Processor::observe(ProcessorObserver* observer, Interest interest) {
+  interpreter_->observe(observer, std::move(interest));
+}
+
+std::optional<Progress> Processor::progress() const { return interpreter_->progress(); }
+
+void Processor::interrupt() { interpreter_->interrupt(); }
 
 CpuModel Processor::model() const { return interpreter_->model(); }
 

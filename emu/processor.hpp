@@ -11,6 +11,8 @@
 namespace rex64::emu {
 
 class Interpreter;
+class ProcessorObserver;
+struct Interest;
 
 // What instructions can sense of the world outside the machine.
 class Surroundings {
@@ -30,6 +32,12 @@ struct Stop {
   Reason reason = Reason::budget;
   u64 retired = 0;
   Fault fault{};
+};
+
+// How far a run has come.
+struct Progress {
+  const CpuState* cpu;
+  u64 retired;
 };
 
 struct ProcessorStatistics {
@@ -53,6 +61,13 @@ class Processor {
   // one instruction; a very long one may pause with Reason::budget and fewer retired, so that the caller keeps control.
   // Throws std::bad_alloc (MemoryLimitReached is one) when memory runs out.
   Stop run(CpuState& cpu, AddressSpace& space, u64 budget);
+
+  // Replaces the observer, which may be null, and its interest. It makes no difference to what the guest does.
+  void observe(ProcessorObserver* observer, Interest interest);
+  // These two are for observers of the processor and of pages. The first is empty when no run is in progress.
+  std::optional<Progress> progress() const;
+  // Ends the run, with Reason::budget unless there is another: at once, or soon if it is running at full speed.
+  void interrupt();
 
   CpuModel model() const;
   const ProcessorStatistics& statistics() const;

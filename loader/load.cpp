@@ -11,6 +11,7 @@ namespace {
 
 // Where a position-independent program goes: two thirds of the way up, which is Linux's ELF_ET_DYN_BASE.
 constexpr u64 position_independent_base = user_space_end / 3 * 2;
+constexpr u64 low_base = 0x10'8000;
 constexpr u64 lowest_free_address = 0x10000;
 
 auto does_not_fit() {
@@ -34,7 +35,7 @@ emu::Range extent(const Elf& file) {
 }
 
 // The distance from a file's own addresses to those that it gets. It wraps when the file moves down.
-std::optional<u64> choose_bias(const emu::RegionMap& regions, const Elf& file, bool has_interpreter, u64 mmap_base) {
+std::optional<u64> choose_bias(const emu::RegionMap& regions, const Elf& file, std::optional<u64> base, u64 mmap_base) {
   const emu::Range pages = extent(file);
   const auto bias_for = [&](u64 start) -> std::optional<u64> {
     const bool fits =
@@ -42,7 +43,7 @@ std::optional<u64> choose_bias(const emu::RegionMap& regions, const Elf& file, b
     return fits ? std::optional(start - pages.start) : std::nullopt;
   };
   if (!file.is_position_independent) return bias_for(pages.start);
-  if (has_interpreter) return bias_for(position_independent_base & -file.alignment);
+  if (base) return bias_for(*base & -file.alignment);
   if (pages.start >= lowest_free_address && bias_for(pages.start)) return 0;
   const auto gap = regions.highest_gap(std::max(pages.size(), emu::page_size), {lowest_free_address, mmap_base});
   return gap ? bias_for(*gap & -file.alignment) : std::nullopt;
@@ -71,9 +72,9 @@ void map_segment(emu::AddressSpace& space, const Elf& file, const Segment& segme
   }
 }
 
-// Returns the file's bias.
-std::optional<u64> map_file(emu::AddressSpace& space, const Elf& file, bool has_interpreter, u64 mmap_base) {
-  const auto bias = choose_bias(space.regions(), file, has_interpreter, mmap_base);
+// Returns the file's bias. Without a base, a position-independent file goes among the mappings.
+std::optional<u64> map_file(emu::AddressSpace& space, const Elf& file, std::optional<u64> base, u64 mmap_base) {
+  const auto bias = choose_bias(space.regions(), file, base, mmap_base);
   if (!bias) return std::nullopt;
   for (const Segment& segment : file.segments) map_segment(space, file, segment, *bias);
   return bias;
@@ -99,18 +100,20 @@ Result<Image> load(emu::AddressSpace& space, const Elf& program, const Elf* inte
     return tl::unexpected(stack.error());
   }
 
-  const auto bias = map_file(space, program, interpreter != nullptr, image.mmap_base);
+  std::optional<u64> base;
+  if (interpreter || launch.loads_low) base = launch.loads_low ? low_base : position_independent_base;
+  const auto bias = map_file(space, program, base, image.mmap_base);
   if (!bias) return does_not_fit();
   record_code_and_data(image, program, *bias);
   // A static PIE lies among the mappings, where a heap would have no room to grow.
-  const bool is_static_pie = program.is_position_independent && !interpreter;
+  const bool is_static_pie = program.is_position_independent && !base;
   image.program_break = is_static_pie ? emu::page_ceiling(position_independent_base) : extent(program).end + *bias;
 
   Placement placement{
       .headers = program.headers_address + *bias, .header_count = program.header_count, .entry = program.entry + *bias};
   image.cpu.rip = placement.entry;
   if (interpreter) {
-    const auto interpreter_bias = map_file(space, *interpreter, false, image.mmap_base);
+    const auto interpreter_bias = map_file(space, *interpreter, std::nullopt, image.mmap_base);
     if (!interpreter_bias) return does_not_fit();
     placement.interpreter = *interpreter_bias;
     image.cpu.rip = interpreter->entry + *interpreter_bias;

@@ -27,6 +27,7 @@ struct Launch {
   std::array<u8, 16> random{};  // AT_RANDOM
   u64 stack_limit = 8 << 20;    // RLIMIT_STACK, which bounds the arguments and places mmap_base.
   emu::CpuModel model = emu::CpuModel::x86_64_v3;
+  bool loads_low = false;  // A position-independent program goes where Valgrind puts it, and its heap after it.
 };
 
 struct Image {

@@ -49,7 +49,13 @@ std::optional<ExecError> Kernel::start(const std::string& path, std::vector<std:
   return std::nullopt;
 }
 
+void Kernel::pause() {
+  is_pausing_ = true;
+  processor_.interrupt();
+}
+
 Outcome Kernel::run(u64 budget) {
+  is_pausing_ = false;
   try {
     return run_threads(budget);
   } catch (const std::bad_alloc&) {
@@ -61,7 +67,7 @@ Outcome Kernel::run(u64 budget) {
 Outcome Kernel::run_threads(u64 budget) {
   while (!report_) {
     if (Task* const task = scheduler_.current()) {
-      if (budget == 0) return {Outcome::Kind::budget};
+      if (budget == 0 || is_pausing_) return {Outcome::Kind::budget};
       budget -= advance(*task, budget);
       table_.free_dead_tasks();
       continue;
@@ -102,7 +108,8 @@ u64 Kernel::advance(Task& task, u64 budget) {
   scheduler_.spend(stop.retired);
   switch (stop.reason) {
     case emu::Stop::Reason::budget:
-      if (stop.retired < granted) scheduler_.spend(Scheduler::turn_length);  // A long string instruction has paused.
+      // A long string instruction has paused.
+      if (stop.retired < granted && !is_pausing_) scheduler_.spend(Scheduler::turn_length);
       break;
     case emu::Stop::Reason::syscall:
       enter_call(task, Convention::x86_64);
@@ -121,6 +128,7 @@ u64 Kernel::advance(Task& task, u64 budget) {
 void Kernel::switch_to(Task& task) {
   charge_cpu_time();
   last_run_ = task.tid;
+  if (observer_) observer_->on_switch(task);
   // The host agreed to these credentials when they were set, and running on with another user's would not be safe.
   if (!act_as(task.credentials)) force_signal(task, abi::Siginfo::from_kernel(abi::sigkill));
 }
@@ -137,6 +145,7 @@ void Kernel::enter_call(Task& task, Convention convention) {
   }
   ++statistics_.syscalls;
   scheduler_.spend(instructions_per_call);
+  if (observer_) observer_->on_call_entered(task);
   run_call(task);
 }
 
@@ -149,6 +158,7 @@ void Kernel::run_call(Task& task) {
     if (counts.size() < most_unsupported_numbers || counts.contains(call.number)) ++counts[call.number];
     task.end_call(SysResult{Errno::enosys}.value());
   } else if (const SysResult result = syscall->handler(task); result.is_parked()) {
+    if (observer_ && !call.is_resumed) observer_->on_call_parked(task);
     call.is_resumed = true;
     if (task.is_signalled) deliver_signals(task);
     if (call.is_active && task.state == Task::State::runnable) scheduler_.suspend(task, Task::State::parked);

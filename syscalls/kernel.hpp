@@ -4,6 +4,7 @@
 #include <map>
 
 #include "emu/processor.hpp"
+#include "syscalls/observer.hpp"
 #include "syscalls/options.hpp"
 #include "syscalls/outcome.hpp"
 #include "syscalls/process/table.hpp"
@@ -44,6 +45,11 @@ class Kernel final : private emu::Surroundings {
 
   const KernelStatistics& statistics() const { return statistics_; }
   const emu::Processor& processor() const { return processor_; }
+  emu::Processor& processor() { return processor_; }
+  KernelObserver* observer() const { return observer_; }
+  void set_observer(KernelObserver* observer) { observer_ = observer; }
+  // For observers: run() returns as if its budget were spent.
+  void pause();
 
   // The rest is for syscalls.
   host::Host& host() const { return host_; }
@@ -105,6 +111,8 @@ class Kernel final : private emu::Surroundings {
 
   KernelStatistics statistics_;
   std::optional<Outcome> report_;
+  KernelObserver* observer_ = nullptr;
+  bool is_pausing_ = false;
   bool has_first_ended_ = false;
   std::shared_ptr<const host::Credentials> acting_as_;
   Pid last_run_ = 0;

@@ -179,7 +179,8 @@ Syscalls i386_syscalls() {
   static const std::vector<Syscall> rows = [] {
     std::vector<Syscall> all(std::begin(converted), std::end(converted));
     for (const auto& [number, name] : unchanged) {
-      if (const Syscall* const same = find_syscall(name)) all.push_back({number, name, same->handler});
+      if (const Syscall* const same = find_syscall(name))
+        all.push_back({number, name, same->handler, {}, same->parameters});
     }
     return all;
   }();

@@ -17,6 +17,7 @@ struct Options {
   std::string sysroot;  // Searched first for absolute paths. Empty for none.
   std::string root;     // The guest's "/", which it cannot leave. Empty for the host's own.
   bool network = true;
+  bool loads_low = false;  // See loader::Launch.
   u64 max_instructions = unlimited;
   u64 max_memory = unlimited;
   u64 max_output = unlimited;

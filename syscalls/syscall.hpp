@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "syscalls/arguments.hpp"
+#include "syscalls/parameter.hpp"
 #include "syscalls/task.hpp"
 
 namespace rex64::sys {
@@ -34,8 +34,9 @@ struct Syscall {
   std::string_view name;
   SysResult (*handler)(Task&) = nullptr;
   std::string_view gap{};  // How it falls short of Linux, in a sentence for the manual.
+  std::span<const Parameter> parameters{};
 
-  constexpr Syscall except(std::string_view shortfall) const { return {number, name, handler, shortfall}; }
+  constexpr Syscall except(std::string_view shortfall) const { return {number, name, handler, shortfall, parameters}; }
 };
 using Syscalls = std::span<const Syscall>;
 
@@ -60,10 +61,15 @@ SysResult call_with_arguments(SysResult (*handler)(Task&, Parameters...), Task& 
   }(std::index_sequence_for<Parameters...>{});
 }
 
+template <class... Parameters>
+constexpr std::span<const Parameter> parameters_of(SysResult (* /*handler*/)(Task&, Parameters...)) {
+  return parameter_list<Parameters...>;
+}
+
 // `handler` takes the calling Task&, then the syscall's parameters.
 template <auto handler>
 constexpr Syscall row(u32 number, std::string_view name) {
-  return {number, name, [](Task& task) { return call_with_arguments(handler, task); }};
+  return {number, name, [](Task& task) { return call_with_arguments(handler, task); }, {}, parameters_of(handler)};
 }
 
 // A call that is known, and fails with ENOSYS for the given reason.

@@ -19,6 +19,7 @@ Parked Task::park(OnSignal on_signal, Nanoseconds deadline) {
 
 void Task::end_call(i64 result) {
   cpu.gpr[emu::rax] = result;
+  if (kernel.observer()) kernel.observer()->on_call_ended(*this, result);
   call.is_active = false;
   call.file.reset();
   if (!futex_places.empty()) kernel.futexes().leave(*this);

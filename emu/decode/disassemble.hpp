@@ -1,6 +1,7 @@
-// Instructions as text, for reports.
+// Instructions as text, with the mnemonics that objdump and GDB use.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,7 +20,11 @@ struct Disassembly {
   u32 length = 0;
 };
 
+// The name for an address that an instruction refers to, or nothing.
+using AddressNamer = std::function<std::string(u64 address)>;
+
 // Empty when the bytes do not start with a whole, valid instruction.
-std::optional<Disassembly> disassemble(std::span<const u8> bytes, u64 address, Syntax syntax = Syntax::att);
+std::optional<Disassembly> disassemble(std::span<const u8> bytes, u64 address, Syntax syntax = Syntax::att,
+                                       const AddressNamer& namer = {});
 
 }  // namespace rex64::emu

@@ -94,7 +94,13 @@ EntryPoint CodeCache::translate(Page& page, u16 offset, bool is_single) {
     std::copy_n(page.frames[1]->bytes, joined_bytes.end() - rest, rest);
     bytes = joined_bytes;
   }
-  const BlockKind kind = is_single ? BlockKind::one_careful : page.is_seam() ? BlockKind::one : BlockKind::full;
+  BlockKind kind = is_single ? BlockKind::one_careful : page.is_seam() ? BlockKind::one : BlockKind::full;
+  const u64 room = barriers_.first_from(page.address + offset) - (page.address + offset);
+  if (kind == BlockKind::full && room < bytes.size()) {
+    // An instruction may lie across the barrier, so the last few before it are blocks of their own.
+    if (room < max_instruction_length) kind = BlockKind::one;
+    if (kind == BlockKind::full) bytes = bytes.first(room);
+  }
   const u32 first = record_count_;
   const Translation block =
       translator_.translate(bytes, page.address + offset, kind, records_ + first, origins_ + first);
@@ -148,6 +154,11 @@ void CodeCache::deactivate(Range range) {
   for (auto active = active_.lower_bound(seam_before); active != active_.end() && active->first < range.end;) {
     active = deactivate(active);
   }
+}
+
+void CodeCache::set_barriers(RangeSet barriers) {
+  barriers_ = std::move(barriers);
+  clear();
 }
 
 void CodeCache::switch_to(const AddressSpace& space) {

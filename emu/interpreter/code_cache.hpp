@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "emu/interpreter/translator.hpp"
+#include "emu/memory/range_set.hpp"
 #include "emu/processor.hpp"
 #include "host/pages.hpp"
 
@@ -35,6 +36,11 @@ class CodeCache {
   const Origin& origin(const Record& record) const { return origins_[&record - records_]; }
   // Changes whenever records may have stopped being valid for the running address space.
   u64 generation() const { return generation_; }
+
+  // No block runs into these addresses, so execution gets there only through a slow path. Ask only for single steps
+  // there. Setting them empties the cache.
+  void set_barriers(RangeSet barriers);
+  bool is_barrier(u64 address) const { return !barriers_.is_empty() && barriers_.contains(address); }
 
   void switch_to(const AddressSpace& space);
   void deactivate(Range range);
@@ -90,6 +96,7 @@ class CodeCache {
   u32 page_count_ = 0;
   std::unordered_map<Frame*, std::vector<std::shared_ptr<Page>>> pages_by_frame_;
   ActivePages active_;
+  RangeSet barriers_;
 };
 
 }  // namespace rex64::emu

@@ -1,5 +1,6 @@
 #include "emu/interpreter/interpreter.hpp"
 
+#include "emu/interpreter/observation.hpp"
 #include "emu/interpreter/page_fault.hpp"
 
 namespace rex64::emu {
@@ -54,14 +55,18 @@ Stop Interpreter::run(CpuState& cpu, AddressSpace& space, u64 budget) {
   core_.flags.set_status(cpu.rflags);
   stop_ = {};
   has_stopped_ = false;
+  is_running_ = true;
 
   const auto settle = [&] {
-    stop_.retired += granted_ - core_.budget;
+    count_retired();
     statistics_.instructions_retired += stop_.retired;
+    settle_flags();
     cpu = core_.cpu;
-    cpu.rflags = (cpu.rflags & ~flag::status) | core_.flags.status();
+    is_running_ = false;
+    access_log_ = nullptr;
   };
   try {
+    if (observation_) run_observed(budget);
     while (!has_stopped_ && stop_.retired < budget) run_handlers(budget - stop_.retired);
   } catch (const Fault& fault) {
     stop_.reason = Stop::Reason::fault;
@@ -77,22 +82,28 @@ Stop Interpreter::run(CpuState& cpu, AddressSpace& space, u64 budget) {
 // Handlers look at the budget only when they jump, so they get it less the longest block, and the last instructions
 // are single steps. Whenever anything here throws, rip and core_.budget are exact.
 void Interpreter::run_handlers(u64 remaining) {
-  const bool traps = core_.cpu.rflags & flag::trap;
   const bool is_single =
-      remaining < Translator::max_instructions || traps || (core_.cpu.rflags & flag::alignment_check);
+      remaining < Translator::max_instructions || (core_.cpu.rflags & (flag::trap | flag::alignment_check));
   core_.budget = granted_ =
       is_single ? 0 : static_cast<i64>(std::min<u64>(remaining - Translator::max_instructions, max_grant));
 
   const u64 rip = core_.cpu.rip;
-  const Record* const record = enter(is_single ? cache_.find_single(*space_, rip) : cache_.find(*space_, rip));
+  run_from(is_single ? cache_.find_single(*space_, rip) : cache_.find(*space_, rip));
+}
+
+void Interpreter::run_from(EntryPoint point) {
+  const bool traps = core_.cpu.rflags & flag::trap;
+  const Record* const record = enter(point);
   record->handler(&core_, record, core_.budget, core_.flags.left, core_.flags.right, core_.flags.mode);
 
-  stop_.retired += std::exchange(granted_, core_.budget) - core_.budget;
+  count_retired();
   if (traps && stop_.reason == Stop::Reason::budget) {
     stop_.fault = {Trap::debug, Cause::single_step};
     stop(Stop::Reason::fault);
   }
 }
+
+void Interpreter::count_retired() { stop_.retired += std::exchange(granted_, core_.budget) - core_.budget; }
 
 const Record* Interpreter::enter(EntryPoint point) {
   core_.budget += point.position;
@@ -101,7 +112,7 @@ const Record* Interpreter::enter(EntryPoint point) {
 
 const Record* Interpreter::go_to(u64 address) {
   core_.cpu.rip = address;
-  return core_.budget < 0 ? nullptr : enter(cache_.find(*space_, address));
+  return core_.budget < 0 || cache_.is_barrier(address) ? nullptr : enter(cache_.find(*space_, address));
 }
 
 const Record* Interpreter::stop(Stop::Reason reason) {
@@ -114,7 +125,7 @@ const Record* Interpreter::follow_branch(const Record& record) {
   const Origin& origin = cache_.origin(record);
   core_.budget += record.cost - origin.retired;
   core_.cpu.rip = origin.target();
-  return core_.budget < 0 ? nullptr : enter(cache_.link(*space_, record));
+  return core_.budget < 0 || cache_.is_barrier(origin.target()) ? nullptr : enter(cache_.link(*space_, record));
 }
 
 const Record* Interpreter::perform_carefully(const Record& record) {
@@ -160,9 +171,20 @@ u8* Interpreter::translate(const MemoryAccess& request) {
   Frame& frame = *entry.frame();
   const u64 offset = page_offset(request.address);
   if (request.access == Access::write) memory_.announce_write(frame, {offset, offset + request.size});
-  core_.tlb.fill(request.address, frame.bytes, entry.is_ready_for(Access::write) && !frame.holds_code);
-  ++statistics_.tlb_fills;
+  const bool is_writable = entry.is_ready_for(Access::write) && !frame.holds_code;
+  if (observation_) {
+    fill_tlb_observed(request, frame, is_writable);
+  } else {
+    fill_tlb(request, frame, is_writable);
+  }
   return frame.bytes + offset;
+}
+
+void Interpreter::fill_tlb(const MemoryAccess& request, Frame& frame, bool is_writable) {
+  core_.tlb.fill(request.address, frame.bytes, is_writable);
+  ++statistics_.tlb_fills;
+  const u64 page = page_floor(request.address);
+  space_->report({PageEvent::Kind::tlb_filled, {page, page + page_size}, request.access, &frame});
 }
 
 void Interpreter::on_remap(const AddressSpace& space, Range range) {

@@ -5,6 +5,9 @@
 
 namespace rex64::emu {
 
+class AccessLog;
+struct Observation;
+
 class Interpreter final : private MemoryWatcher {
  public:
   Interpreter(PhysicalMemory& memory, Surroundings& surroundings, CpuModel model);
@@ -13,6 +16,11 @@ class Interpreter final : private MemoryWatcher {
   ~Interpreter() override;
 
   Stop run(CpuState& cpu, AddressSpace& space, u64 budget);
+
+  void observe(ProcessorObserver* observer, Interest interest);
+  std::optional<Progress> progress();
+  void interrupt() { has_stopped_ = true; }
+  AccessLog* access_log() const { return access_log_; }  // Null unless an instruction is being observed.
 
   // The slow paths. They give the record to go on with, or null to leave the handlers.
   const Record* perform_carefully(const Record& record);
@@ -27,9 +35,19 @@ class Interpreter final : private MemoryWatcher {
 
  private:
   void run_handlers(u64 remaining);
+  void run_from(EntryPoint point);
+  void count_retired();
+  void settle_flags() { core_.cpu.rflags = (core_.cpu.rflags & ~flag::status) | core_.flags.status(); }
   const Record* enter(EntryPoint point);
   const Record* go_to(u64 address);
   const Record* stop(Stop::Reason reason);
+  void fill_tlb(const MemoryAccess& request, Frame& frame, bool is_writable);
+
+  // These are in observation.cpp.
+  void run_observed(u64 budget);
+  bool passes_breakpoint();
+  void step_observed(bool is_wanted);
+  void fill_tlb_observed(const MemoryAccess& request, Frame& frame, bool is_writable);
 
   void on_remap(const AddressSpace& space, Range range) override;
   void on_write_protect(const AddressSpace& space, Range range) override;
@@ -45,8 +63,11 @@ class Interpreter final : private MemoryWatcher {
   CodeCache cache_;
   AddressSpace* space_ = nullptr;  // The one that the TLB and the active code belong to.
   Stop stop_;
+  bool is_running_ = false;
   bool has_stopped_ = false;
-  i64 granted_ = 0;  // The budget that the handlers were last entered with.
+  i64 granted_ = 0;                           // The budget that the handlers were last entered with.
+  std::unique_ptr<Observation> observation_;  // Null until there is an observer.
+  AccessLog* access_log_ = nullptr;
 };
 
 }  // namespace rex64::emu

@@ -1,5 +1,6 @@
 #include "emu/interpreter/machine.hpp"
 
+#include "emu/interpreter/access_log.hpp"
 #include "emu/interpreter/interpreter.hpp"
 
 namespace rex64::emu {
@@ -7,6 +8,19 @@ namespace {
 
 // What the alignment-check flag demands. Vector operands have their own rules, and an 80-bit float counts as 8 bytes.
 u32 checked_bits(u32 size) { return size < 16 ? std::bit_floor(size) - 1 : 0; }
+
+std::span<u8> first_piece(Core& core, const MemoryAccess& request) {
+  MemoryAccess part = request;
+  part.size = std::min<u64>(request.size, page_size - page_offset(request.address));
+  const u32 slot = Tlb::slot(part.address);
+  const bool hits = core.tlb.hits(slot, part.address, 1, part.access);
+  return {hits ? core.tlb.host_pointer(slot, part.address) : core.interpreter->translate(part), part.size};
+}
+
+AccessLog::Pieces logged(const Core& core, u64 address, const AccessLog::Pieces& pieces, Access access) {
+  if (AccessLog* const log = core.interpreter->access_log()) log->add(address, pieces, access);
+  return pieces;
+}
 
 }  // namespace
 
@@ -35,11 +49,7 @@ bool CarefulMachine::jump(u64 address) {
 }
 
 std::span<u8> CarefulMachine::view(const MemoryAccess& request) {
-  MemoryAccess part = request;
-  part.size = std::min<u64>(request.size, page_size - page_offset(request.address));
-  const u32 slot = Tlb::slot(part.address);
-  const bool hits = core_.tlb.hits(slot, part.address, 1, part.access);
-  return {hits ? core_.tlb.host_pointer(slot, part.address) : core_.interpreter->translate(part), part.size};
+  return logged(core_, request.address, {first_piece(core_, request)}, request.access)[0];
 }
 
 CarefulMachine::Pieces CarefulMachine::translate(const MemoryAccess& request) {
@@ -51,14 +61,15 @@ CarefulMachine::Pieces CarefulMachine::translate(const MemoryAccess& request) {
   if ((cpu().rflags & flag::alignment_check) && (request.address & checked_bits(request.size))) {
     refuse(Trap::alignment_check, Cause::misaligned);
   }
-  const std::span<u8> first = view(request);
+  const std::span<u8> first = first_piece(core_, request);
   const auto done = static_cast<u32>(first.size());
   if (done == request.size) return {first};
-  return {first, view({request.address + done, request.size - done, request.access})};
+  return {first, first_piece(core_, {request.address + done, request.size - done, request.access})};
 }
 
 u8* CarefulMachine::locate(const MemoryAccess& request) {
   const Pieces pieces = translate(request);
+  if (AccessLog* const log = core_.interpreter->access_log()) log->add_operand(request.address, pieces, request.access);
   if (pieces[1].empty()) return pieces[0].data();
   if (request.access == Access::write) pending_store_ = pieces;
   u8* const buffer = buffers_[request.access == Access::write].data();
@@ -79,9 +90,13 @@ void CarefulMachine::scatter(const u8* bytes, const Pieces& pieces) {
 
 void CarefulMachine::check(const MemoryAccess& request) { translate(request); }
 
-void CarefulMachine::load(const MemoryAccess& request, u8* bytes) { gather(translate(request), bytes); }
+void CarefulMachine::load(const MemoryAccess& request, u8* bytes) {
+  gather(logged(core_, request.address, translate(request), Access::read), bytes);
+}
 
-void CarefulMachine::store(const MemoryAccess& request, const u8* bytes) { scatter(bytes, translate(request)); }
+void CarefulMachine::store(const MemoryAccess& request, const u8* bytes) {
+  scatter(bytes, logged(core_, request.address, translate(request), Access::write));
+}
 
 u64 CarefulMachine::segment_base(Segment segment) const {
   return segment == Segment::fs ? cpu().fs_base : segment == Segment::gs ? cpu().gs_base : 0;

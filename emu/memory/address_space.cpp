@@ -63,12 +63,19 @@ void AddressSpace::announce_remap(Range range) const {
 }
 
 void AddressSpace::map(Region region) {
-  unmap(region.range);
+  const Range range = region.range;
+  if (!regions_.is_free(range)) remove(range);
   regions_.insert(std::move(region));
+  report({PageEvent::Kind::mapped, range});
 }
 
 void AddressSpace::unmap(Range range) {
   if (regions_.is_free(range)) return;
+  remove(range);
+  report({PageEvent::Kind::unmapped, range});
+}
+
+void AddressSpace::remove(Range range) {
   discard(range);
   regions_.erase(range);
 }
@@ -84,6 +91,7 @@ void AddressSpace::protect(Range range, Protection protection) {
   pages_.for_each(range, [protection](u64 /*address*/, PageEntry& entry) {
     entry = {entry.frame(), protection, entry.is_copy_on_write()};
   });
+  report({PageEvent::Kind::protection_changed, range});
 }
 
 void AddressSpace::relabel(Range range, const std::function<void(Region&)>& change) { regions_.update(range, change); }
@@ -99,6 +107,7 @@ void AddressSpace::move(Range source, u64 destination) {
   }
   pages_.for_each(source, [&](u64 address, PageEntry entry) { pages_.set(address + distance, entry); });
   unmap(source);
+  report({PageEvent::Kind::mapped, {destination, destination + source.size()}});
 }
 
 void AddressSpace::forget(const MemoryObject& object, u64 offset) {
@@ -119,9 +128,20 @@ AddressSpace::Translation AddressSpace::resolve(u64 address, Access access, Righ
   if (!region->protection.allows(access) && !overrides) return {.failure = Cause::forbidden};
 
   PageEntry entry = pages_.find(address);
-  if (!entry.is_present()) entry = first_touch(*region, address, access);
-  if (!entry.is_present()) return {.failure = Cause::past_end_of_file};
-  if (access == Access::write && entry.is_copy_on_write()) entry = copy_on_write(*region, address, entry.frame());
+  const auto report_page = [&](PageEvent::Kind kind) {
+    report({kind, {address, address + page_size}, access, entry.frame()});
+  };
+  using enum PageEvent::Kind;
+  if (!entry.is_present()) {
+    entry = first_touch(*region, address, access);
+    if (!entry.is_present()) return {.failure = Cause::past_end_of_file};
+    report_page(region->object ? object_page_mapped : access == Access::write ? zero_page_made : zero_page_shared);
+  }
+  if (access == Access::write && entry.is_copy_on_write()) {
+    Frame* const original = entry.frame();
+    entry = copy_on_write(*region, address, original);
+    report_page(entry.frame() == original ? page_reclaimed : page_copied);
+  }
   return {entry};
 }
 
@@ -135,8 +155,10 @@ const Region* AddressSpace::grow_stack_to(u64 address) {
     if (needs_gap && address - below.range.end < RegionMap::stack_guard_gap) return nullptr;
   }
   Region extension = above->second;
-  extension.range = {address, extension.range.start};
+  const Range added{address, extension.range.start};
+  extension.range = added;
   regions_.insert(std::move(extension));
+  report({PageEvent::Kind::stack_grown, added});
   return regions_.find(address);
 }
 
@@ -181,6 +203,22 @@ std::size_t AddressSpace::read(u64 address, std::span<u8> bytes, Rights rights) 
   return for_each_view(*this, address, bytes.size(), Access::read, rights, [&](std::span<u8> piece, std::size_t done) {
     std::memcpy(bytes.data() + done, piece.data(), piece.size());
   });
+}
+
+std::size_t AddressSpace::peek(u64 address, std::span<u8> bytes) const {
+  std::size_t done = 0;
+  while (done < bytes.size()) {
+    const u64 at = address + done;
+    const Frame* frame = pages_.find(at).frame();
+    if (const Region* const region = frame ? nullptr : regions_.find(at)) {
+      frame = region->object ? region->object->frame_at(region->offset_of(page_floor(at))) : memory_.zero_frame();
+    }
+    if (!frame) break;
+    const std::size_t size = std::min<u64>(bytes.size() - done, page_size - page_offset(at));
+    std::memcpy(bytes.data() + done, frame->bytes + page_offset(at), size);
+    done += size;
+  }
+  return done;
 }
 
 std::size_t AddressSpace::write(u64 address, std::span<const u8> bytes, Rights rights) {

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "emu/fault.hpp"
+#include "emu/memory/page_observer.hpp"
 #include "emu/memory/page_table.hpp"
 #include "emu/memory/region_map.hpp"
 
@@ -65,6 +66,12 @@ class AddressSpace {
   // These stop at the first page that fails, and return how many bytes they moved.
   [[nodiscard]] std::size_t read(u64 address, std::span<u8> bytes, Rights rights = Rights::guest);
   [[nodiscard]] std::size_t write(u64 address, std::span<const u8> bytes, Rights rights = Rights::guest);
+  // As a debugger's read, but it leaves no trace: no page becomes present, and the stack does not grow.
+  std::size_t peek(u64 address, std::span<u8> bytes) const;
+
+  void report(const PageEvent& event) const {
+    if (memory_.observer()) memory_.observer()->on_page(*this, event);
+  }
 
   template <class T>
     requires std::is_trivially_copyable_v<T>
@@ -85,6 +92,7 @@ class AddressSpace {
   PageEntry first_touch(const Region& region, u64 address, Access access);
   PageEntry copy_on_write(const Region& region, u64 address, Frame* original);
   PageEntry own_copy(const Region& region, u64 address, const Frame& original);
+  void remove(Range range);
   void announce_remap(Range range) const;
 
   PhysicalMemory& memory_;

@@ -12,6 +12,7 @@
 namespace rex64::emu {
 
 class AddressSpace;
+class PageObserver;
 
 struct alignas(16) Frame {
   u8* bytes = nullptr;
@@ -74,6 +75,8 @@ class PhysicalMemory {
 
   MemoryWatcher* watcher() const { return watcher_; }
   void set_watcher(MemoryWatcher* watcher) { watcher_ = watcher; }
+  PageObserver* observer() const { return observer_; }
+  void set_observer(PageObserver* observer) { observer_ = observer; }
 
  private:
   Frame* take_free_frame();
@@ -89,6 +92,7 @@ class PhysicalMemory {
   Frame* free_borrowers_ = nullptr;
   Frame* zero_frame_ = nullptr;
   MemoryWatcher* watcher_ = nullptr;
+  PageObserver* observer_ = nullptr;
 };
 
 }  // namespace rex64::emu

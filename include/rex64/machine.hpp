@@ -3,12 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "rex64/observer.hpp"
 #include "rex64/options.hpp"
 #include "rex64/state.hpp"
 #include "rex64/stop.hpp"
@@ -20,6 +22,11 @@ std::string_view version();
 
 /// The calling process's environment, as NAME=VALUE words.
 std::vector<std::string> host_environment();
+
+/// Opens or empties a file for the caller's own output, which no guest inherits. Throws Error if it cannot.
+std::FILE* create_private_stream(const std::string& path);
+/// Whether the stream leads to a terminal that understands ANSI colours.
+bool shows_colours(std::FILE* stream);
 
 /// An x86-64 computer that runs one Linux program, and the processes that it starts, on the caller's thread.
 /// The program inherits the caller's open descriptors and working folder. Machines share no state.
@@ -43,6 +50,12 @@ class Machine {
   /// Sleeps until a waiting thread may be able to go on.
   void wait();
 
+  /// Replaces the observer, which may be null, and what it hears of. It must outlive its place here.
+  void observe(Observer* observer, const Interest& interest = {});
+  /// For an observer: the function that is running the machine returns, with Reason::paused unless the program ends.
+  /// No further instruction runs, except after a PageEvent, when some thousands may.
+  void pause();
+
   /// Runs the processes that outlive the program to their end. Destroying the machine kills them instead.
   void finish();
   /// Ends the calling process as the program ended: by `signal`, or with `status` if that is 0. Whoever waits for it
@@ -50,6 +63,7 @@ class Machine {
   [[noreturn]] void exit_process(int status, int signal = 0);
 
   /// These concern the thread that runs next, and throw Error when there is none.
+  Moment now() const;
   Registers registers() const;
   /// Bits of rflags and mxcsr that no instruction can change are ignored.
   void set_registers(const Registers& registers);

@@ -27,6 +27,8 @@ struct Options {
   /// The guest's "/", which it cannot leave. Without one, a guest has all the rights of its user.
   std::string root{};
   bool network = true;
+  /// Position-independent programs load at 0x108000, as under Valgrind, and not where Linux puts them.
+  bool loads_low = false;
 
   std::optional<std::uint64_t> max_instructions{};
   std::optional<std::uint64_t> max_memory{};     ///< In bytes that the guest has touched; reserving is free.

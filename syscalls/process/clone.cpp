@@ -101,6 +101,7 @@ SysResult clone(Task& task, const abi::CloneArgs& args) {
   if (flags.has(Clone::parent_set_tid)) std::ignore = task.space().store(args.parent_tid, tid);
   ++kernel.statistics().threads;
   kernel.scheduler().add(child);
+  if (kernel.observer()) kernel.observer()->on_clone(child);
 
   task.call.progress = tid;
   return wait_for_vfork(task);

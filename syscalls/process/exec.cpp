@@ -161,7 +161,8 @@ std::optional<ExecError> execute(Task& task, const ExecutablePath& where, std::v
                         .gid = ids.group.real,
                         .effective_gid = ids.group.effective,
                         .stack_limit = task.process.limit(abi::Resource::stack),
-                        .model = kernel.options().cpu};
+                        .model = kernel.options().cpu,
+                        .loads_low = kernel.options().loads_low};
   kernel.host().fill_random(launch.random);
   auto space = std::make_unique<emu::AddressSpace>(kernel.memory());
   auto image = loader::load(*space, program->elf, program->interpreter ? &*program->interpreter : nullptr, launch);
@@ -182,6 +183,7 @@ std::optional<ExecError> execute(Task& task, const ExecutablePath& where, std::v
                                                       .mmap_base = image->mmap_base,
                                                       .auxiliary_vector = std::move(image->auxiliary_vector)});
   reset_process(task, where.path.empty() ? program->file->path() : where.path);
+  if (kernel.observer()) kernel.observer()->on_exec(task);
   return std::nullopt;
 }
 

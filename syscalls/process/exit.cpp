@@ -15,6 +15,7 @@ constexpr Pid init_pid = 1;
 
 void end_thread(Task& task) {
   Kernel& kernel = task.kernel;
+  if (kernel.observer()) kernel.observer()->on_thread_end(task);
   kernel.futexes().leave(task);
   leave_memory(task);
   kernel.scheduler().suspend(task, Task::State::dead);
@@ -101,6 +102,7 @@ void end_other_threads(Task& task) {
 void exit_process(Task& task, ChildEvent end, std::optional<Crash> crash) {
   Kernel& kernel = task.kernel;
   Process& process = task.process;
+  if (kernel.observer()) kernel.observer()->on_process_end(task, end);
   kernel.charge_cpu_time();
   end_other_threads(task);
   end_thread(task);

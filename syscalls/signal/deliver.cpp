@@ -142,6 +142,7 @@ void deliver_signals(Task& task) {
       if (!task.call.is_active) restore_mask_after_call(task);
       return;
     }
+    if (task.kernel.observer()) task.kernel.observer()->on_signal(task, *info, false);
     abi::Sigaction& action = (*process.actions)[info->signal];
     if (action.has_handler()) {
       if (run_handler(task, *info)) continue;
@@ -163,6 +164,7 @@ void handle_fault(Task& task, const emu::Fault& fault) {
   if (fault.trap != Trap::page_fault) task.last_fault.address = last_page_fault;
 
   const abi::Siginfo info = signal_for(fault, task.cpu);
+  if (task.kernel.observer()) task.kernel.observer()->on_signal(task, info, true);
   if (!task.blocked.has(info.signal) && (*task.process.actions)[info.signal].has_handler()) {
     const bool is_trap = fault.trap == Trap::debug || fault.trap == Trap::breakpoint || fault.trap == Trap::overflow;
     if (!is_trap) task.cpu.rflags |= emu::flag::resume;

@@ -1,0 +1,129 @@
+// Runs code for an observer: in careful single steps where it is interested, and at full speed elsewhere.
+#include "emu/interpreter/observation.hpp"
+
+#include "emu/decode/facts.hpp"
+#include "emu/interpreter/interpreter.hpp"
+
+namespace rex64::emu {
+namespace {
+
+// Leaving the handlers for a watched access costs as much as this many steps, and the next one is often near.
+constexpr u32 steps_after_watched_access = 200;
+
+bool is_watched(const Interest& interest, Range range, bool is_write) {
+  return (is_write ? interest.writes : interest.reads).overlaps(range);
+}
+
+bool is_watched(const Interest& interest, std::span<const ObservedAccess> accesses) {
+  return std::ranges::any_of(accesses, [&](const ObservedAccess& access) {
+    return is_watched(interest, {access.address, access.address + access.size}, access.is_write);
+  });
+}
+
+}  // namespace
+
+void Interpreter::observe(ProcessorObserver* observer, Interest interest) {
+  if (!observation_) observation_ = std::make_unique<Observation>();
+  Observation& observation = *observation_;
+  const Interest& old = observation.interest;
+  if (!observer) interest = {};
+  if (interest.reads != old.reads || interest.writes != old.writes) core_.tlb.flush();
+  observation.has_new_code |= interest.code != old.code || interest.breakpoints != old.breakpoints;
+  observation.observer = observer;
+  observation.interest = std::move(interest);
+}
+
+std::optional<Progress> Interpreter::progress() {
+  if (!is_running_) return std::nullopt;
+  settle_flags();
+  return Progress{&core_.cpu, stop_.retired + granted_ - core_.budget};
+}
+
+void Interpreter::run_observed(u64 budget) {
+  Observation& observation = *observation_;
+  const Interest& interest = observation.interest;
+  while (!has_stopped_ && stop_.retired < budget) {
+    if (std::exchange(observation.has_new_code, false)) cache_.set_barriers(interest.code | interest.breakpoints);
+    const u64 rip = core_.cpu.rip;
+    if (!interest.breakpoints.is_empty() && !passes_breakpoint()) return;
+
+    const bool is_wanted = interest.every_instruction || interest.code.contains(rip);
+    if (is_wanted || observation.steps_to_linger > 0 || cache_.is_barrier(rip)) {
+      step_observed(is_wanted);
+      continue;
+    }
+    try {
+      run_handlers(budget - stop_.retired);
+    } catch (const WatchedAccess&) {
+      count_retired();
+      observation.steps_to_linger = steps_after_watched_access;
+    }
+  }
+}
+
+bool Interpreter::passes_breakpoint() {
+  Observation& observation = *observation_;
+  const u64 rip = core_.cpu.rip;
+  const bool is_resumed = std::exchange(observation.interrupted_at, std::nullopt) == rip;
+  if (is_resumed || !observation.interest.breakpoints.contains(rip)) return true;
+  observation.observer->on_breakpoint();
+  if (has_stopped_) observation.interrupted_at = rip;
+  return !has_stopped_;
+}
+
+void Interpreter::step_observed(bool is_wanted) {
+  Observation& observation = *observation_;
+  const CpuState& cpu = core_.cpu;
+  Observation::Site& site = observation.sites[cpu.rip % observation.sites.size()];
+  core_.budget = granted_ = 0;
+  if (site.address != cpu.rip || site.generation != cache_.generation()) {
+    const EntryPoint point = cache_.find_single(*space_, cpu.rip);
+    site = {cpu.rip, cache_.generation(), point};
+    site.facts = facts_of(std::span(site.bytes).first(space_->peek(cpu.rip, site.bytes)));
+  }
+
+  CpuState& before = observation.before;
+  settle_flags();
+  if (site.facts.uses_other_registers) before = cpu;
+  before.gpr = cpu.gpr;
+  before.rip = cpu.rip;
+  before.rflags = cpu.rflags;
+
+  const u64 retired_before = stop_.retired;
+  observation.log.start(site.facts);
+  access_log_ = &observation.log;
+  run_from(site.point);
+  access_log_ = nullptr;
+
+  const std::span<const ObservedAccess> accesses = observation.log.finish(*space_);
+  if (observation.steps_to_linger > 0) --observation.steps_to_linger;
+  if (!is_wanted) {
+    if (!is_watched(observation.interest, accesses)) return;
+    observation.steps_to_linger = steps_after_watched_access;
+  }
+  if (!observation.observer) return;
+  settle_flags();
+  observation.observer->on_instruction({.number = retired_before + 1,
+                                        .bytes = std::span(site.bytes).first(site.facts.length),
+                                        .facts = site.facts,
+                                        .is_complete = stop_.retired > retired_before,
+                                        .before = before,
+                                        .after = cpu,
+                                        .accesses = accesses});
+}
+
+// A page that is watched never enters the TLB, so every access to it comes here.
+void Interpreter::fill_tlb_observed(const MemoryAccess& request, Frame& frame, bool is_writable) {
+  const Interest& interest = observation_->interest;
+  const Range bytes{request.address, request.address + request.size};
+  if (!access_log_ &&
+      (interest.reads.overlaps(bytes) || is_watched(interest, bytes, request.access == Access::write))) {
+    throw WatchedAccess{};
+  }
+  const Range page{page_floor(request.address), page_floor(request.address) + page_size};
+  const bool are_writes_watched = interest.writes.overlaps(page);
+  if (interest.reads.overlaps(page) || (are_writes_watched && request.access == Access::write)) return;
+  fill_tlb(request, frame, is_writable && !are_writes_watched);
+}
+
+}  // namespace rex64::emu
