@@ -131,6 +131,8 @@ class File {
   virtual Result<std::unique_ptr<Mapping>> map(u64 offset, std::size_t size) = 0;
   // Lets a mapping of the same file, made through any descriptor, be written to.
   virtual Result<> make_writable(Mapping& mapping) = 0;
+  // Makes the pages that a mapping has lost the file's again, on hosts where it can lose them.
+  virtual Result<> restore(Mapping& /*mapping*/) { return {}; }
 
   // Null unless the file is one.
   virtual Terminal* terminal() = 0;

@@ -43,6 +43,9 @@ class FileSystem {
   virtual Result<> rename(Entry from, Entry to, u32 flags) = 0;
   virtual Result<> remove(Entry entry, bool is_directory) = 0;
 
+  // A shortcut that a host need not have: opens a directory several names below `base`, unless one of them is a link.
+  virtual Result<std::unique_ptr<File>> descend(File& /*base*/, const std::string& /*names*/) { return Errno::enosys; }
+
   virtual Result<FileStatus> status(Entry entry) = 0;
   virtual Result<std::string> read_link(Entry entry) = 0;
   virtual Result<> check_access(Entry entry, u32 access) = 0;

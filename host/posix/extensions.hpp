@@ -10,6 +10,8 @@ namespace rex64::host::extensions {
 // The flags for open() that stand for O_PATH, O_TMPFILE and O_NOATIME.
 Result<int> open_flags(u32 flags);
 
+Result<std::unique_ptr<File>> descend(File& base, const std::string& names);
+
 // A path that leads to an open file even if it has no name.
 std::optional<std::string> path_of(int descriptor);
 // Candidates for the process's open descriptors.

@@ -3,6 +3,8 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -32,6 +34,13 @@ auto on_attributes(Entry entry, auto on_file, auto on_name, auto... arguments) {
 Result<int> open_flags(u32 flags) {
   static constexpr ValuePair table[] = {{o_path, O_PATH}, {o_tmpfile, O_TMPFILE}, {o_noatime, O_NOATIME}};
   return int(flags_to_host(table, flags));
+}
+
+Result<std::unique_ptr<File>> descend(File& base, const std::string& names) {
+  const open_how how{
+      .flags = O_PATH | O_DIRECTORY | O_CLOEXEC, .mode = 0, .resolve = RESOLVE_NO_SYMLINKS | RESOLVE_BENEATH};
+  const u64 descriptor = REX64_TRY(counted(syscall(SYS_openat2, descriptor_of(base), names.c_str(), &how, sizeof how)));
+  return std::make_unique<PosixFile>(int(descriptor));
 }
 
 std::optional<std::string> path_of(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }

@@ -18,6 +18,8 @@ Result<int> open_flags(u32 flags) {
   return O_RDONLY;  // Which stands in for O_PATH.
 }
 
+Result<std::unique_ptr<File>> descend(File&, const std::string&) { return Errno::enosys; }
+
 std::optional<std::string> path_of(int) { return std::nullopt; }
 
 std::vector<int> possible_descriptors() {

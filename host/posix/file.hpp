@@ -46,6 +46,7 @@ class PosixFile final : public File {
   Result<RangeLock> find_conflict(const RangeLock& lock) override;
   Result<std::unique_ptr<Mapping>> map(u64 offset, std::size_t size) override;
   Result<> make_writable(Mapping& mapping) override;
+  Result<> restore(Mapping& mapping) override;
   Terminal* terminal() override;
   Socket* socket() override;
 

@@ -108,6 +108,10 @@ class PosixFileSystem final : public FileSystem {
     return checked(unlinkat(descriptor_of(entry.base), entry.name.c_str(), is_directory ? AT_REMOVEDIR : 0));
   }
 
+  Result<std::unique_ptr<File>> descend(File& base, const std::string& names) override {
+    return extensions::descend(base, names);
+  }
+
   Result<FileStatus> status(Entry entry) override {
     if (entry.name.empty()) return entry.base.status();
     struct stat found{};

@@ -26,11 +26,12 @@ class PosixMapping final : public Mapping {
     return checked(msync(bytes_.data(), bytes_.size(), MS_SYNC));
   }
 
-  Result<> remap_writable(int descriptor) {
-    const void* const start =
-        mmap(bytes_.data(), bytes_.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor, off_t(offset_));
-    return checked(start == MAP_FAILED ? -1 : 0);
+  Result<> make_writable(int descriptor) {
+    protection_ |= PROT_WRITE;
+    return remap(descriptor);
   }
+
+  Result<> restore(int descriptor) { return has_lost_pages_.exchange(false) ? remap(descriptor) : Result<>(); }
 
   bool replace_lost_page(const u8* address) {
     if (address >= bytes_.data() + bytes_.size()) return false;
@@ -41,8 +42,15 @@ class PosixMapping final : public Mapping {
   }
 
  private:
+  Result<> remap(int descriptor) {
+    const void* const start =
+        mmap(bytes_.data(), bytes_.size(), protection_, MAP_SHARED | MAP_FIXED, descriptor, off_t(offset_));
+    return checked(start == MAP_FAILED ? -1 : 0);
+  }
+
   std::span<u8> bytes_;
   u64 offset_;
+  int protection_ = PROT_READ;
   std::atomic<bool> has_lost_pages_ = false;
 };
 
@@ -106,7 +114,9 @@ Result<std::unique_ptr<Mapping>> PosixFile::map(u64 offset, std::size_t size) {
 }
 
 Result<> PosixFile::make_writable(Mapping& mapping) {
-  return static_cast<PosixMapping&>(mapping).remap_writable(descriptor_);
+  return static_cast<PosixMapping&>(mapping).make_writable(descriptor_);
 }
+
+Result<> PosixFile::restore(Mapping& mapping) { return static_cast<PosixMapping&>(mapping).restore(descriptor_); }
 
 }  // namespace rex64::host

@@ -57,6 +57,7 @@ class CachedFile final : public FileContents {
       set_size(status->size);
       changed_ = status->changed;
     }
+    for (const auto& [start, window] : windows_) std::ignore = file_->restore(*window);
     reload(offsets);
   }
 

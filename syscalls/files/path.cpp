@@ -43,8 +43,15 @@ class Walk {
 
   Result<Target> from(Directory at, std::string_view path) {
     if (path.starts_with('/')) at = fs_.root;
-    while (true) {
+    for (bool may_skip = true;;) {
       if (auto overlaid = in_sysroot(at, path)) return *std::move(overlaid);
+      if (const std::string_view names = may_skip ? plain_directories(at, path) : ""; !names.empty()) {
+        may_skip = false;
+        if (auto below = file_system(task_).descend(*at.handle, std::string(names))) {
+          at = {below.take(), join(at.path, names), at.origin};
+          path = path.substr(std::size_t(names.data() + names.size() - path.data()));
+        }
+      }
       const std::string name = take_name(path);
       const bool is_last = !has_names(path);
       if (name.size() > abi::name_max) return Errno::enametoolong;
@@ -88,6 +95,21 @@ class Walk {
 
  private:
   bool is_root(const Directory& directory) const { return directory.handle == fs_.root.handle; }
+
+  // All but the last of a path's names, if there are several and the host may be left to walk them.
+  std::string_view plain_directories(const Directory& at, std::string_view path) const {
+    if (at.origin == Origin::synthetic || !has_names(path)) return {};
+    path = path.substr(0, path.find_last_not_of('/'));
+    path = path.substr(0, path.rfind('/') + 1);
+    if (!has_names(path)) return {};
+    path.remove_prefix(path.find_first_not_of('/'));
+    const std::string rooted = '/' + std::string(path);
+    for (const std::string_view oddity : {"//", "/./", "/../"}) {
+      if (rooted.find(oddity) != std::string::npos) return {};
+    }
+    path.remove_suffix(1);
+    return path.find('/') == std::string_view::npos || (is_root(at) && is_synthetic(rooted)) ? "" : path;
+  }
 
   // A confined guest sees only the devices' directory of its own root, for the sake of /dev/shm.
   static std::shared_ptr<host::File> host_counterpart(Task& task, const std::string& path) {

@@ -17,13 +17,13 @@ class Confinement : public ShellTest {
 
 TEST_F(Confinement, DotsAndLinksStopAtTheRoot) {
   EXPECT_EQ(with_jail(R"(ln -s "$PWD/secret" root/absolute; ln -s ../secret root/relative; ln -s .. root/up
-    echo inside > root/secret
+    echo inside > root/secret; ln -s ../.. root/home/out
     jail "cat ../secret home/../../secret relative up/secret proc/../../secret dev/../../secret \
-              proc/self/root/../secret proc/self/cwd/../secret | uniq -c
+              proc/self/root/../secret proc/self/cwd/../secret home/out/secret | uniq -c
           cat absolute || cat $PWD/secret || echo absent
           for path in ../secret absolute relative $PWD/secret; do echo changed > \$path; done; cd -P up/..; pwd -P"
     cat secret)"),
-            "      8 inside\nabsent\n/\nsecret\n");
+            "      9 inside\nabsent\n/\nsecret\n");
 }
 
 TEST_F(Confinement, AMovedWorkingFolderStillStopsAtTheRoot) {

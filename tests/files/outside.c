@@ -45,6 +45,8 @@ static void act(const char* action, const char* path) {
     take_turns();
     show("first page", bytes[1]);
     show("page that was in use", bytes[4096]);
+    pwrite(open(path, O_WRONLY), "!", 1, 4096);
+    show("once it is back", bytes[4096]);
     show("page that was not", bytes[2 * 4096]);
   }
 }

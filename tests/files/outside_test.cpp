@@ -39,7 +39,7 @@ TEST_F(Outside, SharedPagesAreTheHostsAndSurviveTruncation) {
   EXPECT_EQ(shell(R"(mkfifo turn back; truncate -s 12288 file
     { cat turn; head -c 1 file; echo; printf ab > file; : > back; } &
     { "$rex64" "$outside" map file; echo $?; } 2> errors; wait; grep -c SIGBUS errors)"),
-            "g\nfirst page: 98\npage that was in use: 0\n135\n1\n");
+            "g\nfirst page: 98\npage that was in use: 0\nonce it is back: 33\n135\n1\n");
 }
 
 TEST_F(Outside, AProgramThatTheHostRewritesIsReadAgain) {

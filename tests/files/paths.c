@@ -21,13 +21,32 @@ static const char* last_name_of_working_directory(void) {
 }
 
 static void slashes_and_dots(void) {
-  const char* paths[] = {"dir",        "dir/",          "dir/.",
-                         "dir/..",     "dir//file",     "dir/file/",
-                         "dir/file/.", "dir/file/..",   "to_dir",
-                         "to_dir/",    "to_dir/../dir", "to_file",
-                         "to_file/",   "dangling",      "dangling/",
-                         "loop",       "loop/x",        "absent/",
-                         "absent/..",  "/..",           "/../dev/../proc/self/../self/root/"};
+  const char* paths[] = {"dir",
+                         "dir/",
+                         "dir/.",
+                         "dir/..",
+                         "dir//file",
+                         "dir/sub/up/file",
+                         "dir/sub/up/sub/../file",
+                         "./dir/sub/x/",
+                         "to_dir/sub/up/",
+                         "dir/file/sub/x",
+                         "dir/file/",
+                         "dir/file/.",
+                         "dir/file/..",
+                         "to_dir",
+                         "to_dir/",
+                         "to_dir/../dir",
+                         "to_file",
+                         "to_file/",
+                         "dangling",
+                         "dangling/",
+                         "loop",
+                         "loop/x",
+                         "absent/",
+                         "absent/..",
+                         "/..",
+                         "/../dev/../proc/self/../self/root/"};
   for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
     const char* const path = paths[i];
     dprintf(1, "%s\n", path);
@@ -136,6 +155,8 @@ int main(void) {
   umask(022);
   mkdir("dir", 0755);
   make_file("dir/file", "contents");
+  mkdir("dir/sub", 0755);
+  symlink("..", "dir/sub/up");
   symlink("dir", "to_dir");
   symlink("dir/file", "to_file");
   symlink("nowhere", "dangling");
@@ -143,5 +164,6 @@ int main(void) {
   slashes_and_dots();
   links();
   attributes();
+  SHOW(unlink("dir/sub/up") ?: rmdir("dir/sub/"));
   working_directory();
 }
