@@ -13,3 +13,11 @@ option(REX64_PORTABLE_HOST "Use only POSIX on Linux too, as on macOS and FreeBSD
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT REX64_PORTABLE_HOST)
   target_compile_definitions(rex64_host PRIVATE REX64_LINUX_HOST)
 endif()
+
+if(EMSCRIPTEN)
+  set(here ${CMAKE_CURRENT_SOURCE_DIR}/node)
+  add_library(rex64_node_scripts INTERFACE)
+  target_link_options(rex64_node_scripts INTERFACE --js-library=${here}/bridge.js --pre-js=${here}/system.js)
+  set_property(TARGET rex64_node_scripts PROPERTY INTERFACE_LINK_DEPENDS ${here}/bridge.js ${here}/system.js)
+  target_link_libraries(rex64_host PUBLIC rex64_node_scripts)
+endif()
