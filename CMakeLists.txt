@@ -2,10 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 include(cmake/Compiler.cmake)
 project(rex64 VERSION 0.1.0 DESCRIPTION "Runs x86-64 Linux programs" LANGUAGES C CXX)
 
-if(CMAKE_CXX_BYTE_ORDER STREQUAL BIG_ENDIAN)
-  message(FATAL_ERROR "rex64 needs a little-endian host, since it reads the guest's memory in the host's byte order. "
-                      "${CMAKE_SYSTEM_PROCESSOR} is big-endian.")
-endif()
+include(cmake/ByteOrder.cmake)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
   set(is_own_native_build ON)

@@ -1,6 +1,16 @@
 # Guest programs: x86-64 Linux executables that tests and benchmarks run. Their compiler is not the emulator's.
-find_program(REX64_GUEST_CC NAMES x86_64-linux-gnu-gcc gcc REQUIRED)
-find_program(REX64_GUEST_CXX NAMES x86_64-linux-gnu-g++ g++ REQUIRED)
+# `guest_sysroot` goes before the path of an installed x86-64 program.
+if(CMAKE_HOST_SYSTEM_NAME STREQUAL Linux AND CMAKE_HOST_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(host_runs_guests ON)
+  set(guest_sysroot "")
+  find_program(REX64_GUEST_CC NAMES x86_64-linux-gnu-gcc gcc REQUIRED)
+  find_program(REX64_GUEST_CXX NAMES x86_64-linux-gnu-g++ g++ REQUIRED)
+else()
+  include(${CMAKE_CURRENT_LIST_DIR}/hosts/parts/cache.cmake)
+  set(guest_sysroot ${cache}/sysroot)
+  find_program(REX64_GUEST_CC NAMES x86_64-linux-gnu-gcc zig-cc PATHS ${CMAKE_CURRENT_LIST_DIR} REQUIRED)
+  find_program(REX64_GUEST_CXX NAMES x86_64-linux-gnu-g++ zig-c++ PATHS ${CMAKE_CURRENT_LIST_DIR} REQUIRED)
+endif()
 
 # rex64_guest(TARGET NAME SOURCES file... [FLAGS flag...] [COMPILER program]) builds NAME in the current binary folder
 # whenever TARGET is built. FLAGS follow the sources, so they can name libraries; without them it is `-O1 -static`.

@@ -14,6 +14,8 @@ namespace rex64::host {
 class FileSystem;
 class Network;
 class Poller;
+class Program;
+class Programs;
 
 enum class Clock : u8 { realtime, monotonic, processor };  // The last is the CPU time that the emulator has used.
 
@@ -64,6 +66,7 @@ struct OutsideSignal {
   bool is_from_terminal = false;  // Ctrl-C and its kin, which are meant for the whole foreground job.
   i32 sender_pid = 0;
   u32 sender_uid = 0;
+  bool is_about_program = false;  // Not for a guest: a Program may have an event.
 };
 
 class Host {
@@ -73,6 +76,8 @@ class Host {
   virtual FileSystem& file_system() = 0;
   virtual Network& network() = 0;
   virtual Poller& poller() = 0;
+  // Null where a guest cannot run the host's own programs.
+  virtual Programs* programs() { return nullptr; }
 
   virtual i64 now(Clock clock) = 0;  // In nanoseconds.
   virtual void fill_random(std::span<u8> bytes) = 0;

@@ -75,6 +75,7 @@ struct Process {
   abi::Signal exit_signal = abi::sigchld;
   abi::Signal parent_death_signal = abi::no_signal;
   Timers timers;
+  std::shared_ptr<host::Program> host_program;  // What it has executed, if that was the host's own.
 
   std::optional<ChildEvent> event;
   std::set<Pid> children_with_events;

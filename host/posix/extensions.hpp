@@ -1,7 +1,10 @@
 // What POSIX has no call for. extensions_linux.cpp has Linux's own; extensions_portable.cpp makes do without.
 #pragma once
 
+#include <poll.h>
 #include <sys/uio.h>
+
+#include <chrono>
 
 #include "host/file_system.hpp"
 
@@ -20,6 +23,11 @@ std::vector<int> possible_descriptors();
 // Transfers without blocking and without touching the descriptor's mode, or fails with EOPNOTSUPP.
 Result<u64> read_without_waiting(int descriptor, std::span<const iovec> pieces);
 Result<u64> write_without_waiting(int descriptor, std::span<const iovec> pieces);
+
+// Returns as poll() does.
+int poll(std::span<pollfd> descriptors, std::chrono::nanoseconds timeout);
+// As faccessat() for the effective user, also with AT_SYMLINK_NOFOLLOW.
+Result<> check_access(int directory, const std::string& path, int access, int flags);
 
 Result<> allocate(int descriptor, u32 mode, u64 offset, u64 size);
 Result<> sync_data(int descriptor);

@@ -67,6 +67,16 @@ Result<u64> write_without_waiting(int descriptor, std::span<const iovec> pieces)
   return counted(pwritev2(descriptor, pieces.data(), int(pieces.size()), -1, RWF_NOWAIT));
 }
 
+int poll(std::span<pollfd> descriptors, std::chrono::nanoseconds timeout) {
+  using namespace std::chrono_literals;
+  const timespec time{timeout / 1s, (timeout % 1s).count()};
+  return ppoll(descriptors.data(), descriptors.size(), &time, nullptr);
+}
+
+Result<> check_access(int directory, const std::string& path, int access, int flags) {
+  return checked(faccessat(directory, path.c_str(), access, flags | AT_EACCESS));
+}
+
 Result<> allocate(int descriptor, u32 mode, u64 offset, u64 size) {
   return checked(uninterrupted([&] { return fallocate(descriptor, int(mode), off_t(offset), off_t(size)); }));
 }

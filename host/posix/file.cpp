@@ -59,6 +59,7 @@ constexpr int set_lock = F_OFD_SETLK, get_lock = F_OFD_GETLK;
 constexpr int set_lock = F_SETLK, get_lock = F_GETLK;
 #endif
 
+constexpr std::span<u8> no_bytes[1] = {};  // The BSDs refuse a transfer with no buffer at all.
 constexpr i64 last_offset = std::numeric_limits<i64>::max();
 constexpr std::size_t terminal_room = 256;  // A terminal with less room than this is not called writable.
 
@@ -76,7 +77,12 @@ struct flock to_flock(const RangeLock& lock) {
 bool raise_descriptor_limit() {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
-  const bool has_room = std::exchange(limit.rlim_cur, limit.rlim_max) < limit.rlim_max;
+#ifdef __APPLE__
+  const rlim_t most = std::min<rlim_t>(limit.rlim_max, OPEN_MAX);  // It refuses more, whatever the hard limit.
+#else
+  const rlim_t most = limit.rlim_max;
+#endif
+  const bool has_room = std::exchange(limit.rlim_cur, most) < most;
   const bool is_raised = has_room && setrlimit(RLIMIT_NOFILE, &limit) == 0;
   errno = EMFILE;
   return is_raised;
@@ -86,6 +92,8 @@ Result<std::unique_ptr<File>> open_at(int directory, const std::string& path, u3
   const int extended = REX64_TRY(extensions::open_flags(flags));
   const int host_flags = int(flags_to_host(open_flag_pairs, flags)) | extended | O_NONBLOCK | O_CLOEXEC | O_NOCTTY;
   const int descriptor = new_descriptor([&] { return openat(directory, path.c_str(), host_flags, mode_t(mode)); });
+  // FreeBSD says so of a link that is not to be followed.
+  if (descriptor < 0 && errno == EMLINK && (flags & o_nofollow)) return Errno::eloop;
   if (descriptor < 0) return last_error();
   return std::make_unique<PosixFile>(descriptor);
 }
@@ -116,15 +124,26 @@ PosixFile::~PosixFile() { close(descriptor_); }
 
 std::unique_ptr<PosixFile> PosixFile::shared_with_others(int descriptor) {
   auto file = std::make_unique<PosixFile>(descriptor);
-  const u32 type = file->status().value_or(FileStatus{}).type();
-  if (type == s_ififo || type == s_ifsock) file->largest_safe_write_ = PIPE_BUF;
-  if (type == s_ifchr && isatty(descriptor)) file->largest_safe_write_ = terminal_room;
+  file->expect_blocking();
   return file;
+}
+
+void PosixFile::share_with_others() {
+  if (may_block()) return;
+  fcntl(descriptor_, F_SETFL, fcntl(descriptor_, F_GETFL) & ~O_NONBLOCK);
+  expect_blocking();
+}
+
+void PosixFile::expect_blocking() {
+  const u32 type = status().value_or(FileStatus{}).type();
+  if (type == s_ififo || type == s_ifsock) largest_safe_write_ = PIPE_BUF;
+  if (type == s_ifchr && isatty(descriptor_)) largest_safe_write_ = terminal_room;
 }
 
 u32 PosixFile::open_flags() const { return flags_to_guest(open_flag_pairs, u32(fcntl(descriptor_, F_GETFL))); }
 
 Result<u64> PosixFile::read(Buffers buffers, std::optional<u64> offset) {
+  if (buffers.empty()) return read(no_bytes, offset);
   if (read_ahead_ && !offset && !buffers.empty() && !buffers[0].empty()) {
     buffers[0][0] = *std::exchange(read_ahead_, std::nullopt);
     std::vector rest(buffers.begin(), buffers.end());
@@ -142,6 +161,7 @@ Result<u64> PosixFile::read(Buffers buffers, std::optional<u64> offset) {
 }
 
 Result<u64> PosixFile::write(Buffers buffers, std::optional<u64> offset) {
+  if (buffers.empty()) return write(no_bytes, offset);
   IoVector vector(buffers);
   const auto pieces = vector.pieces();
   if (may_block() && !offset) return write_shared(pieces);
@@ -199,7 +219,7 @@ Result<u64> PosixFile::readable_bytes() {
 
 u32 PosixFile::ready(u32 events) {
   pollfd request{descriptor_, poll_events_to_host(events), 0};
-  uninterrupted([&] { return poll(&request, 1, 0); });
+  uninterrupted([&] { return extensions::poll({&request, 1}, {}); });
   return poll_events_to_guest(request.revents) | (read_ahead_ ? events & (pollin | pollrdnorm) : 0);
 }
 

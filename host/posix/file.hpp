@@ -20,6 +20,8 @@ class PosixFile final : public File {
 
   // Takes a descriptor whose blocking mode other processes rely on, and so is never changed.
   static std::unique_ptr<PosixFile> shared_with_others(int descriptor);
+  // Makes this such a descriptor, in blocking mode.
+  void share_with_others();
 
   int descriptor() const { return descriptor_; }
   u32 open_flags() const;
@@ -51,6 +53,7 @@ class PosixFile final : public File {
   Socket* socket() override;
 
  private:
+  void expect_blocking();
   Result<u64> read_shared(std::span<const iovec> pieces);
   Result<u64> write_shared(std::span<const iovec> pieces);
 

@@ -85,6 +85,10 @@ class PosixFileSystem final : public FileSystem {
   }
 
   Result<> make_node(Entry entry, u32 mode, u64 device) override {
+    if ((mode & s_ifmt) == s_ifreg || (mode & s_ifmt) == 0) {  // Only Linux's mknod() makes these.
+      REX64_TRY(open(entry, o_creat | o_excl, mode & ~s_ifmt));
+      return {};
+    }
     return create(mode, [&] {
       const int base = descriptor_of(entry.base);
       if ((mode & s_ifmt) == s_ififo) return checked(mkfifoat(base, entry.name.c_str(), mode_t(mode & ~s_ifmt)));
@@ -105,7 +109,11 @@ class PosixFileSystem final : public FileSystem {
   Result<> rename(Entry from, Entry to, u32 flags) override { return extensions::rename(from, to, flags); }
 
   Result<> remove(Entry entry, bool is_directory) override {
-    return checked(unlinkat(descriptor_of(entry.base), entry.name.c_str(), is_directory ? AT_REMOVEDIR : 0));
+    const auto result =
+        checked(unlinkat(descriptor_of(entry.base), entry.name.c_str(), is_directory ? AT_REMOVEDIR : 0));
+    // POSIX has EPERM where Linux has EISDIR.
+    const bool is_refused = !is_directory && result.failed_with(Errno::eperm);
+    return is_refused && status(entry).value_or(FileStatus{}).type() == s_ifdir ? Errno::eisdir : result;
   }
 
   Result<std::unique_ptr<File>> descend(File& base, const std::string& names) override {
@@ -127,7 +135,7 @@ class PosixFileSystem final : public FileSystem {
 
   Result<> check_access(Entry entry, u32 access) override {
     const At file = at(entry);
-    return checked(faccessat(file.directory, file.path.c_str(), int(access), file.flags | AT_EACCESS));
+    return extensions::check_access(file.directory, file.path, int(access), file.flags);
   }
 
   Result<> set_mode(Entry entry, u32 mode) override {

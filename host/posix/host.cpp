@@ -14,19 +14,11 @@
 
 #include "host/posix/errors.hpp"
 #include "host/posix/files.hpp"
+#include "host/posix/resources.hpp"
 #include "host/posix/signals.hpp"
 
 namespace rex64::host {
 namespace {
-
-// Linux's numbers, and the host's.
-constexpr std::pair<u32, int> resources[] = {
-    {0, RLIMIT_CPU},         {1, RLIMIT_FSIZE},  {2, RLIMIT_DATA},    {3, RLIMIT_STACK}, {4, RLIMIT_CORE},
-    {6, RLIMIT_NPROC},       {7, RLIMIT_NOFILE}, {8, RLIMIT_MEMLOCK}, {9, RLIMIT_AS},
-#ifdef REX64_LINUX_HOST
-    {11, RLIMIT_SIGPENDING}, {13, RLIMIT_NICE},
-#endif
-};
 
 Credentials read_credentials() {
   std::vector<gid_t> groups(std::max(getgroups(0, nullptr), 0));
@@ -80,6 +72,7 @@ class PosixHost final : public Host {
   FileSystem& file_system() override { return *file_system_; }
   Network& network() override { return *network_; }
   Poller& poller() override { return *poller_; }
+  Programs* programs() override { return role_ == Role::stand_in ? programs_.get() : nullptr; }
 
   i64 now(Clock clock) override {
     constexpr clockid_t ids[] = {CLOCK_REALTIME, CLOCK_MONOTONIC, CLOCK_PROCESS_CPUTIME_ID};
@@ -157,6 +150,7 @@ class PosixHost final : public Host {
   std::unique_ptr<FileSystem> file_system_ = make_file_system(role_);
   std::unique_ptr<Network> network_ = make_network();
   std::unique_ptr<Poller> poller_ = make_poller();
+  std::unique_ptr<Programs> programs_ = make_programs();
 };
 
 }  // namespace

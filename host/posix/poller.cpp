@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "host/posix/extensions.hpp"
 #include "host/posix/file.hpp"
 #include "host/posix/files.hpp"
 
@@ -13,16 +14,6 @@ namespace rex64::host {
 namespace {
 
 using namespace std::chrono_literals;
-
-int poll_for(std::span<pollfd> descriptors, std::chrono::nanoseconds timeout) {
-#ifdef REX64_LINUX_HOST
-  const timespec time{timeout / 1s, (timeout % 1s).count()};
-  return ppoll(descriptors.data(), descriptors.size(), &time, nullptr);
-#else
-  return poll(descriptors.data(), nfds_t(descriptors.size()),
-              int(std::chrono::ceil<std::chrono::milliseconds>(timeout).count()));
-#endif
-}
 
 class PosixPoller final : public Poller {
  public:
@@ -51,7 +42,8 @@ class PosixPoller final : public Poller {
     if (time > 0ns) descriptors_.push_back({reader_, POLLIN, 0});
     if (descriptors_.empty()) return;
     // poll() refuses more requests than the process may have descriptors.
-    if (poll_for(descriptors_, time) < 0 && errno == EINVAL && raise_descriptor_limit()) poll_for(descriptors_, time);
+    if (extensions::poll(descriptors_, time) < 0 && errno == EINVAL && raise_descriptor_limit())
+      extensions::poll(descriptors_, time);
     for (std::size_t i = 0; i < requests.size(); ++i)
       requests[i].ready |= poll_events_to_guest(descriptors_[i].revents);
     if (time > 0ns && descriptors_.back().revents) drain();

@@ -22,6 +22,7 @@ struct Arrivals {
   std::atomic<i32> sender_pid;  // Zero for the kernel.
   std::atomic<u32> sender_uid;
   std::atomic<bool> is_from_kernel;
+  std::atomic<bool> is_about_child;
 };
 
 std::array<Arrivals, signal_count + 1> arrivals;
@@ -38,6 +39,7 @@ void on_signal(int number, siginfo_t* info, void* /*context*/) {
   slot.sender_uid = info->si_uid;
   // A sender in another pid namespace has no pid either.
   slot.is_from_kernel = info->si_pid == 0 && info->si_code != SI_USER && info->si_code != SI_QUEUE;
+  slot.is_about_child = number == SIGCHLD && info->si_code >= CLD_EXITED && info->si_code <= CLD_CONTINUED;
   ++slot.count;
   arrived |= bit(signal);
   if (Poller* const poller = sleeper) poller->interrupt();
@@ -91,6 +93,18 @@ void read_signal_state(StartingState& starting_state) {
   }
 }
 
+void set_signal_state(u64 ignored_signals, u64 blocked_signals) {
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  for (i32 signal = 1; signal <= signal_count; ++signal) {
+    const int number = to_host_signal(signal);
+    if (number == 0) continue;
+    std::signal(number, ignored_signals & bit(signal) ? SIG_IGN : SIG_DFL);
+    if (blocked_signals & bit(signal)) sigaddset(&blocked, number);
+  }
+  sigprocmask(SIG_SETMASK, &blocked, nullptr);
+}
+
 void catch_signals(Poller* poller) {
   sleeper = poller;
   if (!poller) return;
@@ -116,7 +130,7 @@ std::optional<OutsideSignal> take_caught_signal() {
     if (slot.count == 0) continue;
     if (--slot.count != 0) arrived |= bit(signal);
     return OutsideSignal{signal, slot.is_from_kernel && comes_from_terminals(to_host_signal(signal)), slot.sender_pid,
-                         slot.sender_uid};
+                         slot.sender_uid, slot.is_about_child};
   }
   return std::nullopt;
 }

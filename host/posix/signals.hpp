@@ -11,6 +11,8 @@ i32 to_linux_signal(int signal);
 
 // Notes in `starting_state` which signals are ignored and blocked now.
 void read_signal_state(StartingState& starting_state);
+// For a child that is about to execute a program. No signal is caught afterwards.
+void set_signal_state(u64 ignored_signals, u64 blocked_signals);
 
 // From now on signals are kept for take_caught_signal(), and interrupt `poller`. Null ends that.
 void catch_signals(Poller* poller);

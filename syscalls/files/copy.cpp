@@ -25,7 +25,7 @@ struct Side {
   }
 
   Result<> advance(u64 size) { return offset ? pointer.store(i64(*offset += size)) : Result<>(); }
-  PipeFile* pipe() const { return dynamic_cast<PipeFile*>(&file); }
+  PipeFile* pipe() const { return file.host_file() ? nullptr : dynamic_cast<PipeFile*>(&file); }
 };
 
 // Nothing is taken from the source that the destination has not accepted.

@@ -3,8 +3,10 @@
 
 #include <bit>
 
+#include "host/programs.hpp"
 #include "syscalls/files/calls.hpp"
 #include "syscalls/files/descriptors.hpp"
+#include "syscalls/files/host_file.hpp"
 #include "syscalls/kernel.hpp"
 
 namespace rex64::sys {
@@ -19,6 +21,25 @@ PipeFile::PipeFile(Kernel& kernel, std::shared_ptr<Pipe> pipe, u32 flags)
 PipeFile::~PipeFile() {
   if (is_readable() && --pipe_->readers == 0) consume(0);
   if (is_writable() && --pipe_->writers == 0) announce_input();
+  close_unused_host_ends();
+}
+
+Result<> PipeFile::move_to_host(Task& task) {
+  if (pipe_->is_on_host) return {};
+  auto [reader, writer] = REX64_TRY(kernel_.host().programs()->make_pipe(pipe_->queue.bytes()));
+  pipe_->host_reader = make_host_file(task, {std::move(reader), abi::o_rdonly, pipe_->status});
+  pipe_->host_writer = make_host_file(task, {std::move(writer), abi::o_wronly, pipe_->status});
+  pipe_->is_on_host = true;
+  close_unused_host_ends();
+  // Whoever waits has to wait for the host now.
+  consume(pipe_->queue.size());
+  announce_input();
+  return {};
+}
+
+void PipeFile::close_unused_host_ends() {
+  if (pipe_->readers == 0) pipe_->host_reader.reset();
+  if (pipe_->writers == 0) pipe_->host_writer.reset();
 }
 
 Result<std::span<u8>> PipeFile::peek() {
@@ -37,7 +58,8 @@ void PipeFile::announce_input() {
   pipe_->waiting_for_input.wake_all(kernel_);
 }
 
-Result<> PipeFile::read(Task& /*task*/, Buffer& buffer, Offset /*offset*/) {
+Result<> PipeFile::read(Task& task, Buffer& buffer, Offset offset) {
+  if (pipe_->is_on_host) return pipe_->host_reader->read(task, buffer, offset);
   if (buffer.remaining() == 0) return {};
   const u64 before = buffer.done();
   const auto result = buffer.put(REX64_TRY(peek()));
@@ -45,7 +67,8 @@ Result<> PipeFile::read(Task& /*task*/, Buffer& buffer, Offset /*offset*/) {
   return result;
 }
 
-Result<> PipeFile::write(Task& /*task*/, Buffer& buffer, Offset /*offset*/) {
+Result<> PipeFile::write(Task& task, Buffer& buffer, Offset offset) {
+  if (pipe_->is_on_host) return pipe_->host_writer->write(task, buffer, offset);
   if (buffer.remaining() == 0) return {};
   if (pipe_->readers == 0) return Errno::epipe;
   // A write of up to PIPE_BUF bytes is never split.
@@ -63,13 +86,25 @@ u32 PipeFile::ready(Task& /*task*/) {
   return events;
 }
 
-Nanoseconds PipeFile::watch(Task& task, u32 /*events*/) {
+Nanoseconds PipeFile::watch(Task& task, u32 events) {
+  if (host_end()) return host_end()->watch(task, events);
   if (is_readable()) pipe_->waiting_for_input.add(task);
   if (is_writable()) pipe_->waiting_for_room.add(task);
   return never;
 }
 
+Nanoseconds PipeFile::watch_edges(Task& task) {
+  return host_end() ? host_end()->watch_edges(task) : File::watch_edges(task);
+}
+
+Edges PipeFile::edges(Task& task) {
+  const Edges on_host = host_end() ? host_end()->edges(task) : Edges{};
+  return {pipe_->edges.input + on_host.input, pipe_->edges.output + on_host.output};
+}
+
 Result<std::shared_ptr<File>> PipeFile::reopen(Task& /*task*/, u32 flags) {
+  const bool lacks_end = (reads(flags) && !pipe_->host_reader) || (writes(flags) && !pipe_->host_writer);
+  if (pipe_->is_on_host && lacks_end) return Errno::enxio;
   return std::make_shared<PipeFile>(kernel_, pipe_, flags);
 }
 

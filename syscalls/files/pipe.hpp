@@ -1,4 +1,4 @@
-// Pipes between guests, which never touch the host.
+// Pipes between guests, which touch the host only once a program of its own inherits them.
 #pragma once
 
 #include "syscalls/files/file.hpp"
@@ -18,6 +18,11 @@ struct Pipe {
   Edges edges{};
   WaitQueue waiting_for_input;
   WaitQueue waiting_for_room;
+
+  // The ends of the host's pipe that has taken over, each for as long as a guest holds it.
+  bool is_on_host = false;
+  std::shared_ptr<File> host_reader;
+  std::shared_ptr<File> host_writer;
 };
 
 class PipeFile final : public File {
@@ -29,10 +34,14 @@ class PipeFile final : public File {
   Result<> write(Task& task, Buffer& buffer, Offset offset) override;
   u32 ready(Task& task) override;
   Nanoseconds watch(Task& task, u32 events) override;
-  Edges edges(Task& /*task*/) override { return pipe_->edges; }
-  Result<u64> readable_bytes() override { return pipe_->queue.size(); }
+  Nanoseconds watch_edges(Task& task) override;
+  Edges edges(Task& task) override;
+  Result<u64> readable_bytes() override { return host_end() ? host_end()->readable_bytes() : pipe_->queue.size(); }
+  std::shared_ptr<host::File> host_file() const override { return host_end() ? host_end()->host_file() : nullptr; }
   Result<std::shared_ptr<File>> reopen(Task& task, u32 flags) override;
   host::FileStatus& own_status() override { return pipe_->status; }
+
+  Result<> move_to_host(Task& task);
 
   Pipe& pipe() const { return *pipe_; }
   // Reading in two steps, for a reader that may not be able to pass all of it on.
@@ -40,6 +49,8 @@ class PipeFile final : public File {
   void consume(u64 size);
 
  private:
+  File* host_end() const { return (is_readable() ? pipe_->host_reader : pipe_->host_writer).get(); }
+  void close_unused_host_ends();
   void announce_input();
 
   std::shared_ptr<Pipe> pipe_;

@@ -2,6 +2,7 @@
 #include "loader/load.hpp"
 #include "syscalls/abi/process.hpp"
 #include "syscalls/kernel.hpp"
+#include "syscalls/process/host_program.hpp"
 #include "syscalls/process/lifecycle.hpp"
 #include "syscalls/signal/signals.hpp"
 #include "syscalls/table.hpp"
@@ -17,7 +18,7 @@ constexpr std::size_t longest_name = 15;
 
 struct Program {
   std::shared_ptr<ExecutableFile> file;
-  loader::Elf elf;
+  std::optional<loader::Elf> elf;  // None for a program of the host's.
   std::optional<loader::Elf> interpreter;
 };
 
@@ -41,7 +42,7 @@ std::string file_name_for(const ExecutablePath& where) {
   return "/dev/fd/" + std::to_string(where.folder) + (where.path.empty() ? "" : "/" + where.path);
 }
 
-// Follows #! lines, which change `arguments`, to an ELF file.
+// Follows #! lines, which change `arguments`, to a program.
 ExecResult<Program> find_program(Task& task, const ExecutablePath& where, std::vector<std::string>& arguments) {
   auto opened = open_executable(task, where);
   if (!opened) return tl::unexpected{ExecError{opened.error()}};
@@ -49,6 +50,7 @@ ExecResult<Program> find_program(Task& task, const ExecutablePath& where, std::v
   std::string name = file_name_for(where);
 
   for (int scripts = 0; scripts <= most_scripts; ++scripts) {
+    if (is_host_program(task, *file)) return Program{file, std::nullopt, std::nullopt};
     const auto executable = loader::read_executable(file->contents(), file->path());
     if (!executable) return refuse(executable.error(), scripts ? name : "");
     const auto* const elf = std::get_if<loader::Elf>(&*executable);
@@ -77,6 +79,13 @@ ExecResult<Program> find_program(Task& task, const ExecutablePath& where, std::v
   return tl::unexpected{ExecError{Errno::eloop}};
 }
 
+void leave_old_program(Task& task) {
+  task.kernel.charge_cpu_time();
+  end_other_threads(task);
+  leave_memory(task);
+  task.kernel.table().make_leader(task);
+}
+
 // Everything but memory and registers.
 void reset_process(Task& task, std::string_view file_name) {
   Process& process = task.process;
@@ -101,7 +110,7 @@ void reset_process(Task& task, std::string_view file_name) {
 // `room` counts down the bytes that arguments and environment may still take. The loader applies the exact limit.
 Result<std::vector<std::string>> load_strings(Task& task, Address list, u64& room) {
   constexpr u64 longest_string = 32 * emu::page_size;
-  const u64 pointer_size = task.call.convention == Convention::i386 ? sizeof(u32) : sizeof(u64);
+  const std::size_t pointer_size = task.call.convention == Convention::i386 ? sizeof(u32) : sizeof(u64);
   std::vector<std::string> strings;
   for (u64 at = list; at != 0; at += pointer_size) {
     u64 pointer = 0;
@@ -119,6 +128,7 @@ Result<std::vector<std::string>> load_strings(Task& task, Address list, u64& roo
 
 SysResult sys_execveat(Task& task, i32 folder, InString path, Address argv, Address envp, Flags<abi::ExecFlag> flags) {
   using enum abi::ExecFlag;
+  if (task.process.host_program) return attend_host_program(task);
   const ExecutablePath where{folder, REX64_TRY(path.load()), !flags.has(no_follow)};
   if (!flags.has_only(no_follow, empty_path)) return Errno::einval;
   if (where.path.empty() && !flags.has(empty_path)) return Errno::enoent;
@@ -126,14 +136,14 @@ SysResult sys_execveat(Task& task, i32 folder, InString path, Address argv, Addr
   auto arguments = REX64_TRY(load_strings(task, argv, room));
   auto environment = REX64_TRY(load_strings(task, envp, room));
   if (const auto error = execute(task, where, std::move(arguments), std::move(environment))) return error->error;
-  return 0;
+  return task.process.host_program ? attend_host_program(task) : SysResult(0);
 }
 
 SysResult sys_execve(Task& task, InString path, Address argv, Address envp) {
   return sys_execveat(task, ExecutablePath::working_folder, path, argv, envp, {});
 }
 
-constexpr std::string_view exec_gap = "Only x86-64 programs and scripts run, and set-user-ID bits have no effect.";
+constexpr std::string_view exec_gap = "Set-user-ID bits of x86-64 programs have no effect.";
 
 constexpr Syscall rows[] = {
     row<sys_execve>(59, "execve").except(exec_gap),
@@ -148,8 +158,18 @@ std::optional<ExecError> execute(Task& task, const ExecutablePath& where, std::v
   if (arguments.empty()) arguments.emplace_back();
   const auto program = find_program(task, where, arguments);
   if (!program) return program.error();
+  const std::string name = where.path.empty() ? program->file->path() : where.path;
+  if (!program->elf) {
+    const Result<> started = start_host_program(task, *program->file, std::move(arguments), std::move(environment));
+    if (!started) return ExecError{started.error()};
+    leave_old_program(task);
+    task.memory = kernel.make_memory(std::make_unique<emu::AddressSpace>(kernel.memory()), {program->file});
+    reset_process(task, name);
+    return std::nullopt;
+  }
   if (!task.process.has_executed && &task.process == kernel.first_process()) {
-    if (auto reason = loader::explain_missing_entry(program->elf)) return ExecError{Errno::enoexec, *std::move(reason)};
+    if (auto reason = loader::explain_missing_entry(*program->elf))
+      return ExecError{Errno::enoexec, *std::move(reason)};
   }
 
   const host::Credentials& ids = *task.credentials;
@@ -165,13 +185,10 @@ std::optional<ExecError> execute(Task& task, const ExecutablePath& where, std::v
                         .loads_low = kernel.options().loads_low};
   kernel.host().fill_random(launch.random);
   auto space = std::make_unique<emu::AddressSpace>(kernel.memory());
-  auto image = loader::load(*space, program->elf, program->interpreter ? &*program->interpreter : nullptr, launch);
+  auto image = loader::load(*space, *program->elf, program->interpreter ? &*program->interpreter : nullptr, launch);
   if (!image) return refuse(image.error()).value();
 
-  kernel.charge_cpu_time();
-  end_other_threads(task);
-  leave_memory(task);
-  kernel.table().make_leader(task);
+  leave_old_program(task);
   task.cpu = image->cpu;
   task.memory = kernel.make_memory(std::move(space), {.executable = program->file,
                                                       .heap = {image->program_break, image->program_break},
@@ -182,7 +199,7 @@ std::optional<ExecError> execute(Task& task, const ExecutablePath& where, std::v
                                                       .stack_start = image->cpu.gpr[emu::rsp],
                                                       .mmap_base = image->mmap_base,
                                                       .auxiliary_vector = std::move(image->auxiliary_vector)});
-  reset_process(task, where.path.empty() ? program->file->path() : where.path);
+  reset_process(task, name);
   if (kernel.observer()) kernel.observer()->on_exec(task);
   return std::nullopt;
 }

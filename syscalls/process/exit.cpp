@@ -106,6 +106,7 @@ void exit_process(Task& task, ChildEvent end, std::optional<Crash> crash) {
   kernel.charge_cpu_time();
   end_other_threads(task);
   end_thread(task);
+  process.host_program.reset();
   delete_all_timers(kernel, process);
   undo_semaphores(kernel, process);
   release_process_files(kernel, process);

@@ -3,6 +3,7 @@
 
 #include "syscalls/files/files.hpp"
 #include "syscalls/kernel.hpp"
+#include "syscalls/process/host_program.hpp"
 #include "syscalls/signal/signals.hpp"
 
 namespace rex64::sys {
@@ -17,6 +18,7 @@ abi::Signal first_process_stop(Kernel& kernel) {
 }
 
 void pass_on(Kernel& kernel, const host::OutsideSignal& outside) {
+  if (outside.is_about_program) return wake_host_programs(kernel);
   const abi::Signal signal{outside.number};
   const abi::Siginfo info{.signal = signal, .pid = outside.sender_pid, .uid = outside.sender_uid};
   Process* const first = kernel.first_process();

@@ -1,5 +1,6 @@
 // Makes signals pending, and chooses the threads that will take them.
 #include "syscalls/kernel.hpp"
+#include "syscalls/process/host_program.hpp"
 #include "syscalls/process/lifecycle.hpp"
 #include "syscalls/signal/signals.hpp"
 
@@ -64,7 +65,7 @@ bool is_blocked_or_ignored(const Task& task, abi::Signal signal) {
 }
 
 bool signal_thread(Task& task, const abi::Siginfo& info) {
-  if (info.signal == abi::sigkill) return signal_process(task.kernel, task.process, info);
+  if (info.signal == abi::sigkill || task.process.host_program) return signal_process(task.kernel, task.process, info);
   control_job(task.kernel, task.process, info.signal);
   const bool is_blocked = task.blocked.has(info.signal);
   if (!is_blocked && is_ignored(task.process, info.signal)) return true;
@@ -74,7 +75,8 @@ bool signal_thread(Task& task, const abi::Siginfo& info) {
 }
 
 bool signal_process(Kernel& kernel, Process& process, const abi::Siginfo& info) {
-  if (process.is_zombie()) return true;
+  if (process.host_program) signal_host_program(kernel, process, info);
+  if (process.is_zombie() || process.host_program) return true;
   control_job(kernel, process, info.signal);
   Task* const task = choose_thread(kernel, process, info.signal);
   const Task* const leader = kernel.find_task(process.pid);

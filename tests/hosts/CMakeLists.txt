@@ -1,0 +1,30 @@
+rex64_test(hosts USES rex64_test_support)
+target_compile_definitions(hosts_test PRIVATE REX64_SYSROOT="${guest_sysroot}")
+
+# A program of the host's own. On x86-64 Linux, where every other program is a guest, that is a 32-bit one.
+add_executable(host_tool host_tool.c)
+set_target_properties(host_tool PROPERTIES RUNTIME_OUTPUT_DIRECTORY . EXPORT_COMPILE_COMMANDS OFF)
+set_property(TARGET host_tool PROPERTY COMPILE_OPTIONS "") # No sanitizers.
+set_property(TARGET host_tool PROPERTY LINK_OPTIONS "")
+if(host_runs_guests)
+  target_compile_options(host_tool PRIVATE -m32 -ffreestanding -fno-pie -fno-stack-protector)
+  target_link_options(host_tool PRIVATE -m32 -static -nostdlib)
+endif()
+add_dependencies(hosts_test host_tool)
+
+rex64_guest(hosts_test call_host SOURCES call_host.c FLAGS -O1 -static -pthread -D_GNU_SOURCE)
+
+find_program(REX64_GO go)
+if(REX64_GO)
+  add_custom_command(
+    OUTPUT records
+    COMMAND ${CMAKE_COMMAND} -E env CGO_ENABLED=0 GOOS=linux GOARCH=amd64 GOCACHE=${PROJECT_BINARY_DIR}/go-cache
+            ${REX64_GO} build -o records ${PROJECT_SOURCE_DIR}/bench/workloads/records.go
+    DEPENDS ${PROJECT_SOURCE_DIR}/bench/workloads/records.go)
+  target_sources(hosts_test PRIVATE records)
+  rex64_compare(hosts.go records)
+endif()
+
+add_test(NAME hosts.big_endian_is_refused
+         COMMAND ${CMAKE_COMMAND} -DCMAKE_CXX_BYTE_ORDER=BIG_ENDIAN -P ${PROJECT_SOURCE_DIR}/cmake/ByteOrder.cmake)
+set_tests_properties(hosts.big_endian_is_refused PROPERTIES PASS_REGULAR_EXPRESSION "needs a little-endian host")
