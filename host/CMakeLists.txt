@@ -7,6 +7,9 @@ else()
   set(kind posix)
 endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ${kind}/*.cpp)
+if(EMSCRIPTEN)
+  list(APPEND sources posix/stream.cpp) # Its C library does as much.
+endif()
 rex64_layer(host SOURCES ${sources} USES tl::expected)
 
 option(REX64_PORTABLE_HOST "Use only POSIX on Linux too, as on macOS and FreeBSD" OFF)

@@ -21,12 +21,6 @@ Result<> change(Entry entry, const char* by_path, const char* by_descriptor, Arg
 
 class NodeFileSystem final : public FileSystem {
  public:
-  // Modes come with the guest's own mask applied, so the process's is lifted.
-  NodeFileSystem() : creation_mask_(u32(ask("exchangeCreationMask", {0}).value_or(0))) {}
-  NodeFileSystem(const NodeFileSystem&) = delete;
-  NodeFileSystem& operator=(const NodeFileSystem&) = delete;
-  ~NodeFileSystem() override { std::ignore = tell("exchangeCreationMask", {creation_mask_}); }
-
   // Node's own descriptors cannot be told from inherited ones, so only the standard streams are passed on.
   std::vector<InheritedFile> inherit() override {
     std::vector<InheritedFile> files;
@@ -40,7 +34,7 @@ class NodeFileSystem final : public FileSystem {
   }
 
   void sync() override {}  // Node has no call for it, and Linux promises no more than to begin.
-  u32 creation_mask() override { return creation_mask_; }
+  u32 creation_mask() override { return u32(ask("creationMask").value_or(0)); }
   Result<std::string> real_path(const std::string& path) override { return ask_bytes("realPath", {path}); }
 
   Result<std::unique_ptr<File>> open_path(const std::string& path, u32 flags) override {
@@ -138,7 +132,6 @@ class NodeFileSystem final : public FileSystem {
     for (NodeFile* const file : open_files_) file->follow_move(from, to);
   }
 
-  u32 creation_mask_;
   OpenFiles open_files_;
 };
 

@@ -19,6 +19,20 @@ const system = (() => {
     return result;
   }
 
+  const creationMask = process.umask(0o777);
+  process.umask(creationMask);
+
+  // A mode comes with the guest's own mask applied.
+  function creating(mode, create) {
+    if (!(mode & creationMask)) return create();
+    process.umask(0);
+    try {
+      return create();
+    } finally {
+      process.umask(creationMask);
+    }
+  }
+
   function statusWords(status) {
     const time = (nanoseconds) => {
       const fraction = ((nanoseconds % billion) + billion) % billion;
@@ -35,7 +49,7 @@ const system = (() => {
   const sleeper = new Int32Array(new SharedArrayBuffer(4));
 
   return {
-    open: (path, flags, mode) => fs.openSync(path, hostFlags(flags), mode),
+    open: (path, flags, mode) => creating(mode, () => fs.openSync(path, hostFlags(flags), mode)),
     close: fs.closeSync,
     read: (fd, offset, ...pieces) => fs.readvSync(fd, pieces, position(offset)),
     write: (fd, offset, ...pieces) => fs.writevSync(fd, pieces, position(offset)),
@@ -70,7 +84,7 @@ const system = (() => {
     realPath: (path) => fs.realpathSync.native(path, asBytes),
     readLink: (path) => fs.readlinkSync(path, asBytes),
     checkAccess: fs.accessSync,
-    makeDirectory: (path, mode) => fs.mkdirSync(path, mode),
+    makeDirectory: (path, mode) => creating(mode, () => fs.mkdirSync(path, mode)),
     makeSymbolicLink: fs.symlinkSync,
     link: fs.linkSync,
     rename: fs.renameSync,
@@ -79,7 +93,7 @@ const system = (() => {
     setMode: fs.chmodSync,
     setOwner: (path, user, group) => fs.lchownSync(path, id(user), id(group)),
     setTimes: fs.lutimesSync,
-    exchangeCreationMask: (mask) => process.umask(mask),
+    creationMask: () => creationMask,
 
     realtime: () => [BigInt(Math.round((performance.timeOrigin + performance.now()) * 1000)) * 1000n],
     monotonic: () => [process.hrtime.bigint()],
