@@ -101,6 +101,10 @@ struct Indexed {
   }
 };
 
+REX64_INLINE bool is_on_stack(const Record& record) {
+  return record.base == slot::gpr(rsp) || record.base == slot::gpr(rbp);
+}
+
 // The address of the memory operand, which is not accessed.
 template <class T, class Addressing = Indexed>
 struct AddressOf : OperandTraits<T, Addressing::needs> {
@@ -114,8 +118,8 @@ template <class T, Access access, u64 needed_bits>
 struct InMemory : OperandTraits<T, needed_bits> {
   static constexpr bool can_fault = true;
   u8* place;
-  REX64_INLINE InMemory(Machine auto& m, u64 address, u32 misaligned_bits, bool is_on_stack)
-      : place(m.locate({address, sizeof(T), access, misaligned_bits, is_on_stack})) {}
+  REX64_INLINE InMemory(Machine auto& m, u64 address, u32 misaligned_bits, bool uses_ss)
+      : place(m.locate({address, sizeof(T), access, misaligned_bits, uses_ss})) {}
   REX64_INLINE T read() const { return load_unaligned<T>(place); }
   REX64_INLINE void write(T value) const
     requires(access == Access::write)
@@ -128,7 +132,7 @@ template <class T, Access access, class Addressing>
 struct Addressed : InMemory<T, access, Addressing::needs | sizeof(T)> {
   REX64_INLINE Addressed(Machine auto& m, const Record& record, int /*position*/)
       : Addressed::InMemory(m, Addressing::address(m.core(), record), sizeof(T) >= 16 ? record.misaligned_bits : 0,
-                            record.base == slot::gpr(rsp) || record.base == slot::gpr(rbp)) {}
+                            is_on_stack(record)) {}
 };
 
 // The memory operand, as any trivially copyable T of its size. The decoder's alignment rule is checked for you.
