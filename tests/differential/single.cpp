@@ -292,6 +292,14 @@ class Builder {
     });
   }
 
+  // What the AC flag demands of vectors and structures varies by processor.
+  bool has_agreed_alignment() const {
+    return !instruction_.uses(ZYDIS_REGCLASS_XMM) && !instruction_.uses(ZYDIS_REGCLASS_YMM) &&
+           std::ranges::all_of(instruction_.all_operands(), [](const Operand& op) {
+             return !is_memory(op) || (op.size <= 64 && op.element_type != ZYDIS_ELEMENT_TYPE_STRUCT);
+           });
+  }
+
   void add_surprise() {
     const bool is_system = instruction_.meta.category == ZYDIS_CATEGORY_SYSTEM ||
                            instruction_.attributes & ZYDIS_ATTRIB_IS_PRIVILEGED ||
@@ -301,7 +309,9 @@ class Builder {
         register_class(operand(0)) == ZYDIS_REGCLASS_SEGMENT && operand(0).reg.value == ZYDIS_REGISTER_SS;
     const bool can_stop_halfway = instruction_.is_repeated() || instruction_.is_gather();
     if (is_system || loads_ss || can_stop_halfway || !random_.one_in(32)) return;
-    if (random_.one_in(2)) {
+    if (random_.one_in(3)) {
+      if (has_agreed_alignment()) cpu_.rflags |= emu::flag::alignment_check;
+    } else if (random_.one_in(2)) {
       cpu_.rflags |= emu::flag::trap;
     } else if (!(instruction_.attributes & ZYDIS_ATTRIB_ACCEPTS_LOCK)) {
       bytes_.insert(bytes_.begin(), lock_prefix);

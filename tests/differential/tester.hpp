@@ -12,8 +12,8 @@ namespace rex64::differential {
 
 struct Settings {
   u64 seed = 1;
-  u32 cases_per_form = 64;
-  u32 sequences = 30'000;
+  u32 cases_per_form = 128;
+  u32 sequences = 60'000;
   u32 reports = 1;  // For each mnemonic.
   std::string mnemonics = ".*";
   bool uses_host = true;

@@ -99,7 +99,8 @@ class Judge {
     });
     // So have a bad address and the other faults of a save area: its alignment and its header.
     const bool is_save_area = instruction_.operand_count > 0 && operand(0).size >= 8 * 512;
-    return (cpu_.ended_with(emu::Trap::x87_exception) || (is_save_area && cpu_.has_faulted())) && has_bad_address;
+    return (cpu_.ended_with(emu::Trap::x87_exception) || (is_save_area && cpu_.has_faulted())) &&
+           (has_bad_address || emulator_.ended_with(emu::Trap::alignment_check));
   }
 
   void accept_shift() {
