@@ -41,6 +41,7 @@ void pass_on(Kernel& kernel, const host::OutsideSignal& outside) {
 void OutsideSignals::forward(Kernel& kernel, Nanoseconds now) {
   while (const auto outside = kernel.host().take_signal()) {
     if (!outside->is_from_terminal) sent_by_processes_.add(abi::Signal{outside->number});
+    is_asked_to_stop_ |= outside->number == abi::sigtstp;
     pass_on(kernel, *outside);
   }
   const abi::Signal stop = first_process_stop(kernel);
@@ -67,6 +68,9 @@ bool OutsideSignals::stop_if_idle(Kernel& kernel) {
 
 bool OutsideSignals::stop_emulator(Kernel& kernel) {
   stop_time_.reset();
+  // A guest that is not trusted must not be able to stop the emulator's own clock.
+  const bool is_trusted = !kernel.options().is_confined() && kernel.options().timeout == never;
+  if (!std::exchange(is_asked_to_stop_, false) && !is_trusted) return false;
   if (!kernel.host().stop(first_process_stop(kernel))) return false;
   // No SIGCONT follows if the host found our group orphaned and did not stop us.
   for (const Pid pid : *kernel.find_group(kernel.first_process()->group)) {

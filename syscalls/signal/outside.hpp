@@ -24,6 +24,7 @@ class OutsideSignals {
   bool stop_emulator(Kernel& kernel);
 
   abi::SignalSet sent_by_processes_;
+  bool is_asked_to_stop_ = false;
   std::optional<Nanoseconds> stop_time_;
 };
 

@@ -45,6 +45,10 @@ TEST_F(Outside, AFatalSignalLeavesNoPipelineBehind) {
       "143\n");
 }
 
+TEST_F(Outside, AStoppedGuestStillMeetsItsTimeLimit) {
+  EXPECT_EQ(output_of(R"("$0" --timeout 0.2 sh -c "$1"; echo $?)", "kill -STOP $$"), "125\n");
+}
+
 TEST_F(Outside, IgnoredSignalsAreInherited) {
   EXPECT_EQ(output_of(R"(trap '' HUP; "$0" sh -c "$1")", "kill -HUP $$; echo alive"), "alive\n");
 }
