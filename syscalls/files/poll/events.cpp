@@ -1,4 +1,6 @@
 // Descriptors that carry events: eventfd, timerfd, signalfd and pidfd.
+#include <charconv>
+
 #include "syscalls/files/calls.hpp"
 #include "syscalls/files/poll/waiting.hpp"
 #include "syscalls/kernel.hpp"
@@ -255,6 +257,13 @@ Result<i32> open_pidfd(Task& task, Pid pid, bool is_nonblocking) {
 }
 
 Result<Pidfd> find_pidfd(Task& task, i32 descriptor) {
+  // A process's folder in /proc names it too.
+  constexpr std::string_view proc = "/proc/";
+  if (const std::string name = REX64_TRY(file_of(task, {descriptor}))->name(); name.starts_with(proc)) {
+    Pid pid = 0;
+    const char* const end = name.data() + name.size();
+    if (std::from_chars(name.data() + proc.size(), end, pid).ptr == end && pid > 0) return Pidfd{pid};
+  }
   const PidFile& file = *REX64_TRY(file_of<PidFile>(task, {descriptor}, Errno::ebadf));
   return Pidfd{file.pid(), file.has_flag(abi::o_nonblock)};
 }

@@ -80,6 +80,13 @@ CASE(nodefer_and_resethand) {
   CHECK_EQ(signal(SIGUSR1, SIG_DFL), SIG_DFL);
 }
 
+CASE(a_folder_of_proc_can_be_signalled) {
+  handle(SIGUSR1, note, 0);
+  CHECK_EQ(syscall(SYS_pidfd_send_signal, open("/proc/self", O_DIRECTORY), SIGUSR1, NULL, 0), 0);
+  CHECK_EQ(taken, 1);
+  CHECK_FAILS(syscall(SYS_pidfd_send_signal, open("/proc", O_DIRECTORY), SIGUSR1, NULL, 0), EBADF);
+}
+
 CASE(bad_arguments) {
   CHECK_FAILS(signal(SIGKILL, SIG_IGN), EINVAL);
   CHECK_FAILS(kill(getpid(), 65), EINVAL);
