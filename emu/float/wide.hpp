@@ -11,8 +11,10 @@ constexpr u64 high_half(u128 x) { return u64(x >> 64); }
 
 // The lowest bit of the result is sticky: it records whether anything was shifted out.
 REX64_INLINE constexpr u128 shift_right_sticky(u128 x, u32 count) {
+  if (count < 64) [[likely]]
+    return x >> count | (u64(x) << 1 << (63 - count) != 0);
   if (count >= 128) return x != 0;
-  return x >> count | ((x << 1 << (127 - count)) != 0);
+  return x >> count | (x << (128 - count) != 0);
 }
 
 // significand * 2^(exponent - 127). The top bit is set unless the number is zero, and the lowest bit is sticky.
@@ -29,23 +31,25 @@ struct Wide {
 REX64_INLINE constexpr Wide widen(Number x) { return {u128{x.significand} << 64, x.exponent, x.negative}; }
 
 REX64_INLINE constexpr Wide normalized(Wide x) {
-  if (x.is_zero()) return x;
-  const u64 high = high_half(x.significand);
-  const int shift = high ? std::countl_zero(high) : 64 + std::countl_zero(u64(x.significand));
+  if (high_half(x.significand) == 0) [[unlikely]] {
+    if (x.is_zero()) return x;
+    x = {x.significand << 64, x.exponent - 64, x.negative};
+  }
+  const int shift = std::countl_zero(high_half(x.significand)) % 64;
   return {x.significand << shift, x.exponent - shift, x.negative};
 }
 
 // Neither operand of the following functions is zero.
 
 REX64_INLINE constexpr Wide sum(Wide a, Wide b) {
-  const bool swap = a.exponent < b.exponent || (a.exponent == b.exponent && a.significand < b.significand);
+  const bool swap = a.exponent < b.exponent + (a.significand < b.significand);
   const Wide large = swap ? b : a;
   const Wide small = swap ? a : b;
   const u128 aligned = shift_right_sticky(small.significand, large.exponent - small.exponent);
   if (a.negative != b.negative) return normalized({large.significand - aligned, large.exponent, large.negative});
   const u128 total = large.significand + aligned;
-  if (total >= aligned) return {total, large.exponent, large.negative};
-  return {u128{integer_bit} << 64 | shift_right_sticky(total, 1), large.exponent + 1, large.negative};
+  const bool carried = total < aligned;  // Too random for a branch.
+  return {u128{integer_bit} << 64 | total >> carried | (total & carried), large.exponent + carried, large.negative};
 }
 
 REX64_INLINE constexpr Wide product(Number a, Number b) {
