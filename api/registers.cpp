@@ -3,6 +3,8 @@
 
 #include <cstring>
 
+#include "emu/float/control.hpp"
+
 namespace rex64::api {
 namespace {
 
@@ -12,9 +14,6 @@ constexpr u64 Registers::* general_registers[] = {
     &Registers::rsi, &Registers::rdi, &Registers::r8,  &Registers::r9,  &Registers::r10, &Registers::r11,
     &Registers::r12, &Registers::r13, &Registers::r14, &Registers::r15,
 };
-
-constexpr u32 top_shift = 11;  // Of the x87 status word's TOP field.
-constexpr u32 mxcsr_bits = 0xffff;
 
 // Gives names such as "xmm12" a place that lasts.
 template <char... prefix>
@@ -61,7 +60,7 @@ Registers read_registers(const emu::CpuState& cpu) {
     std::memcpy(registers.st[i].data(), &cpu.x87.registers[(cpu.x87.top + i) % 8], registers.st[i].size());
   }
   registers.x87_control = cpu.x87.control;
-  registers.x87_status = cpu.x87.status | cpu.x87.top << top_shift;
+  registers.x87_status = emu::x87::status_word(cpu.x87);
   registers.x87_tags = cpu.x87.occupied;
   return registers;
 }
@@ -74,11 +73,10 @@ void write_registers(emu::CpuState& cpu, const Registers& registers) {
   cpu.gs_base = registers.gs_base;
 
   for (std::size_t i = 0; i < cpu.ymm.size(); ++i) cpu.ymm[i].bytes = registers.ymm[i];
-  cpu.mxcsr = registers.mxcsr & mxcsr_bits;
+  cpu.mxcsr = registers.mxcsr & emu::mxcsr::defined;
 
-  cpu.x87.control = registers.x87_control;
-  cpu.x87.status = registers.x87_status & ~(7 << top_shift);
-  cpu.x87.top = registers.x87_status >> top_shift & 7;
+  emu::x87::set_control_word(cpu.x87, registers.x87_control);
+  emu::x87::set_status_word(cpu.x87, registers.x87_status);
   cpu.x87.occupied = registers.x87_tags;
   for (std::size_t i = 0; i < registers.st.size(); ++i) {
     emu::X87Register& target = cpu.x87.registers[(cpu.x87.top + i) % 8];
