@@ -73,10 +73,9 @@ struct MaskedStore {
 };
 
 template <class Lane>
-constexpr auto masked_moves = forms<Op<MaskedLoad, VexX<Lane>, X<Lane>, Masked<Access::read>>,
-                                    Op<MaskedLoad, Y<Lane>, Y<Lane>, Masked<Access::read>>,
-                                    Op<MaskedStore, Masked<Access::write>, X<Lane>, X<Lane>>,
-                                    Op<MaskedStore, Masked<Access::write>, Y<Lane>, Y<Lane>>>;
+constexpr auto masked_moves = forms<
+    Op<MaskedLoad, VexX<Lane>, X<Lane>, Masked<Access::read>>, Op<MaskedLoad, Y<Lane>, Y<Lane>, Masked<Access::read>>,
+    Op<MaskedStore, Masked<Access::write>, X<Lane>, X<Lane>>, Op<MaskedStore, Masked<Access::write>, Y<Lane>, Y<Lane>>>;
 
 template <class Lane, std::size_t bytes>
 Lanes<Lane, bytes> lanes_of(CarefulMachine& m, u8 number) {
@@ -92,7 +91,8 @@ MemoryAccess byte_at_rdi(CarefulMachine& m, const Decoded& instruction, u32 size
 }
 
 void store_bytes_of_xmm(CarefulMachine& m, const Decoded& instruction) {
-  store_lanes(m, byte_at_rdi(m, instruction, 16), lanes_of<u8, 16>(m, instruction.operands[0].number), lanes_of<u8, 16>(m, instruction.operands[1].number));
+  store_lanes(m, byte_at_rdi(m, instruction, 16), lanes_of<u8, 16>(m, instruction.operands[0].number),
+              lanes_of<u8, 16>(m, instruction.operands[1].number));
 }
 
 void store_bytes_of_mmx(CarefulMachine& m, const Decoded& instruction) {
@@ -123,7 +123,9 @@ void gather(CarefulMachine& m, const Decoded& instruction) {
       const u64 offset = u64(i64{indices[i]}) << instruction.memory.shift;
       const u64 address = instruction.address_size == 8 ? origin.address + offset : m.address_of(instruction, offset);
       const u32 entry = Tlb::slot(address);
-      store_unaligned(&lanes[at], tlb.hits(entry, address, sizeof(Lane), Access::read) ? load_unaligned<Lane>(tlb.host_pointer(entry, address)) : m.load<Lane>(address, origin.is_on_stack));
+      store_unaligned(&lanes[at], tlb.hits(entry, address, sizeof(Lane), Access::read)
+                                      ? load_unaligned<Lane>(tlb.host_pointer(entry, address))
+                                      : m.load<Lane>(address, origin.is_on_stack));
     }
     store_unaligned(&mask[at], Lane{0});
   }
@@ -132,8 +134,8 @@ void gather(CarefulMachine& m, const Decoded& instruction) {
 }
 
 constexpr Instruction rows[] = {
-    {ZYDIS_MNEMONIC_VMASKMOVPS, masked_moves<u32>},    {ZYDIS_MNEMONIC_VMASKMOVPD, masked_moves<u64>},
-    {ZYDIS_MNEMONIC_VPMASKMOVD, masked_moves<u32>},    {ZYDIS_MNEMONIC_VPMASKMOVQ, masked_moves<u64>},
+    {ZYDIS_MNEMONIC_VMASKMOVPS, masked_moves<u32>},          {ZYDIS_MNEMONIC_VMASKMOVPD, masked_moves<u64>},
+    {ZYDIS_MNEMONIC_VPMASKMOVD, masked_moves<u32>},          {ZYDIS_MNEMONIC_VPMASKMOVQ, masked_moves<u64>},
     {ZYDIS_MNEMONIC_MASKMOVQ, plain<store_bytes_of_mmx>},    {ZYDIS_MNEMONIC_MASKMOVDQU, plain<store_bytes_of_xmm>},
     {ZYDIS_MNEMONIC_VMASKMOVDQU, plain<store_bytes_of_xmm>}, {ZYDIS_MNEMONIC_VPGATHERDD, plain<gather<u32, i32>>},
     {ZYDIS_MNEMONIC_VPGATHERDQ, plain<gather<u64, i32>>},    {ZYDIS_MNEMONIC_VPGATHERQD, plain<gather<u32, i64>>},
