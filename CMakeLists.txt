@@ -3,6 +3,9 @@ include(cmake/Compiler.cmake)
 project(rex64 VERSION 0.1.0 DESCRIPTION "Runs x86-64 Linux programs" LANGUAGES C CXX)
 
 include(cmake/ByteOrder.cmake)
+if(WIN32)
+  enable_language(RC)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
   set(is_own_native_build ON)

@@ -115,11 +115,13 @@ void Machine::load(const std::vector<std::string>& command, const std::vector<st
 
   // A file that cannot run, such as the host's own build of the program, gives way to a later one that can.
   std::optional<Error> refusal;
-  for (const std::string& path : candidates_for(command[0], environment)) {
-    const auto failure = within_memory([&] { return parts_->kernel.start(path, command, environment); });
+  std::vector<std::string> arguments = command;
+  const std::string& program = arguments[0] = host::guest_path(command[0]);
+  for (const std::string& path : candidates_for(program, environment)) {
+    const auto failure = within_memory([&] { return parts_->kernel.start(path, arguments, environment); });
     parts_->is_loaded = !failure;
     if (parts_->is_loaded) return;
-    const bool is_searching = path != command[0];
+    const bool is_searching = path != program;
     const Error error = api::report(*failure, path);
     // A folder of PATH that we may not look into says nothing about the program.
     const bool is_hidden = failure->error == Errno::eacces && failure->reason.empty();
@@ -134,7 +136,9 @@ Stop Machine::run_for(std::uint64_t instructions) {
   parts_->refuse_observer();
   if (parts_->ending) return *parts_->ending;
   Stop stop = api::report(parts_->kernel.run(instructions), parts_->options);
-  if (stop.has_ended()) parts_->ending = stop;
+  if (!stop.has_ended()) return stop;
+  parts_->ending = stop;
+  parts_->host->settle(stop.reason != Stop::Reason::limit || stop.limit != Limit::time);
   return stop;
 }
 
@@ -168,9 +172,10 @@ void Machine::finish() {
   if (reason == Stop::Reason::limit || reason == Stop::Reason::paused) return;
   while (parts_->kernel.has_living_processes()) {
     const sys::Outcome::Kind kind = parts_->kernel.run(no_budget).kind;
-    if (kind == sys::Outcome::Kind::limit || kind == sys::Outcome::Kind::budget) return;
+    if (kind == sys::Outcome::Kind::limit || kind == sys::Outcome::Kind::budget) break;
     if (kind == sys::Outcome::Kind::waiting) wait();
   }
+  parts_->host->settle(!parts_->kernel.has_living_processes());
 }
 
 void Machine::exit_process(int status, int signal) {

@@ -13,7 +13,11 @@ target_compile_options(rex64_emu PRIVATE -fno-stack-protector
                                          $<$<BOOL:${REX64_HAS_CF_PROTECTION_FLAG}>:-fcf-protection=none>)
 
 option(REX64_PORTABLE "Run on every processor of the host's architecture, not only on ones like this machine's" OFF)
-if(NOT REX64_PORTABLE AND NOT CMAKE_CROSSCOMPILING)
+if(WIN32)
+  # Windows may overwrite what lies below the stack pointer, and GCC cannot align its stack for wide vectors.
+  target_compile_options(rex64_emu PRIVATE -mno-red-zone $<$<CXX_COMPILER_ID:GNU>:-Wa,-muse-unaligned-vector-move>)
+endif()
+if(NOT REX64_PORTABLE AND (NOT CMAKE_CROSSCOMPILING OR (WIN32 AND CMAKE_CROSSCOMPILING_EMULATOR)))
   include(CheckCXXSourceRuns)
   check_cxx_source_runs([[
     int main() { return !(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma")); }

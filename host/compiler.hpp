@@ -15,6 +15,8 @@
 // AddressSanitizer's stack frames need one of the registers that this convention passes arguments in.
 #if __has_cpp_attribute(clang::preserve_none) && !defined(REX64_SANITIZED)
 #define REX64_HANDLER_ABI [[clang::preserve_none]]
+#elif defined(_WIN64) && defined(__x86_64__)
+#define REX64_HANDLER_ABI __attribute__((sysv_abi))  // Windows's own passes only four arguments in registers.
 #else
 #define REX64_HANDLER_ABI
 #endif

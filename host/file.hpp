@@ -79,7 +79,8 @@ struct RangeLock {
 class Mapping {
  public:
   virtual ~Mapping() = default;
-  virtual u8* bytes() const = 0;
+  // Always the same address. It shows the file up to the size that it has when this is called.
+  virtual u8* bytes() = 0;
   virtual Result<> flush() = 0;
 };
 

@@ -93,6 +93,10 @@ class Host {
   virtual std::optional<OutsideSignal> take_signal() = 0;
   // Stops the emulator as this signal would, and returns once it is continued. False if it may not be stopped.
   virtual bool stop(i32 signal) = 0;
+
+  // Called when a program has ended. A host that emulates a terminal gives it back, and one that writes in the
+  // background finishes, unless that would mean waiting and it may not.
+  virtual void settle(bool /*may_wait*/) {}
 };
 
 enum class Role : u8 {

@@ -45,6 +45,9 @@ enum class ModeChange : u8 { now, after_output, after_output_dropping_input };
 enum class TerminalQueue : u8 { input, output, both };
 enum class Flow : u8 { stop_output, start_output, stop_input, start_input };
 
+// What a terminal sends to the job in its foreground, by Linux's numbers.
+enum class TerminalSignal : u8 { none = 0, hang_up = 1, interrupt = 2, quit = 3, suspend = 20, resize = 28 };
+
 class Terminal {
  public:
   virtual ~Terminal() = default;

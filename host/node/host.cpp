@@ -94,6 +94,7 @@ class NodeHost final : public Host {
 std::unique_ptr<Host> make_native_host(Role /*role*/) { return std::make_unique<NodeHost>(); }
 
 std::vector<std::string> environment() { return ask_strings("environment").value(); }
+std::string guest_path(const std::string& path) { return path; }
 
 void die_by_signal(i32 signal) {
   // The others would have Node write a core file, or are not on every system.

@@ -11,4 +11,6 @@ std::vector<std::string> environment() {
   return words;
 }
 
+std::string guest_path(const std::string& path) { return path; }
+
 }  // namespace rex64::host

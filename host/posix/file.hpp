@@ -6,7 +6,7 @@
 
 #include "host/file.hpp"
 #include "host/posix/errors.hpp"
-#include "host/posix/translation.hpp"
+#include "host/translation.hpp"
 
 namespace rex64::host {
 

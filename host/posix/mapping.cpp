@@ -19,7 +19,7 @@ class PosixMapping final : public Mapping {
   PosixMapping& operator=(const PosixMapping&) = delete;
   ~PosixMapping() override;
 
-  u8* bytes() const override { return bytes_.data(); }
+  u8* bytes() override { return bytes_.data(); }
 
   Result<> flush() override {
     if (has_lost_pages_) return Errno::eio;
@@ -67,7 +67,7 @@ class BusErrorGuard {
     const std::lock_guard lock(mutex_);
     mappings_[mapping.bytes()] = &mapping;
   }
-  void remove(const PosixMapping& mapping) {
+  void remove(PosixMapping& mapping) {
     const std::lock_guard lock(mutex_);
     mappings_.erase(mapping.bytes());
   }

@@ -3,8 +3,8 @@
 
 #include <sys/socket.h>
 
-#include "host/posix/translation.hpp"
 #include "host/socket.hpp"
+#include "host/translation.hpp"
 
 namespace rex64::host {
 

@@ -1,10 +1,12 @@
 // Pseudo-terminals. They are ours, because a Ctrl-C written to one must reach a job that the host knows nothing of.
+#include "host/line_discipline.hpp"
 #include "syscalls/files/layer.hpp"
-#include "syscalls/files/terminal/line_discipline.hpp"
 #include "syscalls/files/terminal/terminal.hpp"
 #include "syscalls/signal/signals.hpp"
 
 namespace rex64::sys {
+
+using host::LineDiscipline;
 
 class Pty final : public TerminalDevice, public host::Terminal, public std::enable_shared_from_this<Pty> {
  public:
@@ -12,7 +14,7 @@ class Pty final : public TerminalDevice, public host::Terminal, public std::enab
   static constexpr u32 first_index = 4096;
 
   Pty(Task& task, u32 free_index)
-      : discipline(task.kernel.memory()),
+      : charge(task.kernel.memory(), LineDiscipline::most_memory),
         status(make_status(task, abi::s_ifchr | 0620)),
         index(free_index),
         kernel_(task.kernel) {
@@ -74,6 +76,7 @@ class Pty final : public TerminalDevice, public host::Terminal, public std::enab
 
   std::string path() const { return "/dev/pts/" + std::to_string(index); }
 
+  Charge charge;
   LineDiscipline discipline;
   host::FileStatus status;
   u32 index;
@@ -127,9 +130,12 @@ class PtySlave final : public PtyEnd {
 
   Result<> read(Task&, Buffer& buffer, Offset) override {
     if (!pty_->has_master || buffer.remaining() == 0) return {};
-    REX64_TRY(pty_->discipline.read(buffer));
+    if (!pty_->discipline.has_input(buffer.remaining())) return Errno::eagain;
+    const u64 before = buffer.done();
+    const auto result = buffer.put(bytes_in(pty_->discipline.next_input()));
+    pty_->discipline.drop_input(buffer.done() - before);
     pty_->announce_change();
-    return {};
+    return result;
   }
 
   Result<> write(Task&, Buffer& buffer, Offset) override {
@@ -163,19 +169,22 @@ class PtyMaster final : public PtyEnd {
   ~PtyMaster() override { pty_->hang_up(); }
 
   Result<> read(Task&, Buffer& buffer, Offset) override {
-    ByteQueue& screen = pty_->discipline.screen();
-    if (screen.is_empty() && buffer.remaining() > 0) return pty_->slaves == 0U ? Errno::eio : Errno::eagain;
+    std::string& screen = pty_->discipline.screen();
+    if (screen.empty() && buffer.remaining() > 0) return pty_->slaves == 0U ? Errno::eio : Errno::eagain;
     pty_->announce_change();
-    return screen.drain_into(buffer, screen.size());
+    const u64 before = buffer.done();
+    const auto result = buffer.put(bytes_in(screen));
+    screen.erase(0, buffer.done() - before);
+    return result;
   }
 
   Result<> write(Task&, Buffer& buffer, Offset) override {
     return feed(buffer, &LineDiscipline::has_room_for_keys,
-                [&](u8 key) { pty_->signal_foreground(pty_->discipline.press(key)); });
+                [&](u8 key) { pty_->signal_foreground(abi::Signal{u8(pty_->discipline.press(key))}); });
   }
 
   u32 ready(Task&) override {
-    return (pty_->discipline.screen().is_empty() ? 0 : abi::poll_readable) |
+    return (pty_->discipline.screen().empty() ? 0 : abi::poll_readable) |
            (pty_->discipline.has_room_for_keys() ? abi::poll_writable : 0) | (pty_->slaves == 0U ? abi::pollhup : 0);
   }
 

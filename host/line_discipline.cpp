@@ -1,21 +1,20 @@
 // Follows termios(3) and Linux's default discipline.
-#include "syscalls/files/terminal/line_discipline.hpp"
+#include "host/line_discipline.hpp"
 
+#include <algorithm>
 #include <cctype>
 
-namespace rex64::sys {
+namespace rex64::host {
 namespace {
-
-using namespace abi;
 
 constexpr u32 tab_width = 8;
 constexpr u8 control(char letter) { return u8(letter ^ 0x40); }
 
-constexpr host::TerminalModes default_modes = [] {
-  host::TerminalModes modes{.input = icrnl | ixon,
-                            .output = opost | onlcr,
-                            .control = b38400 | cs8 | cread,
-                            .local = isig | icanon | echo | echoe | echok | echoctl | echoke | iexten};
+constexpr TerminalModes default_modes = [] {
+  TerminalModes modes{.input = icrnl | ixon,
+                      .output = opost | onlcr,
+                      .control = b38400 | cs8 | cread,
+                      .local = isig | icanon | echo | echoe | echok | echoctl | echoke | iexten};
   constexpr std::pair<u32, char> keys[] = {{vintr, 'C'},    {vquit, '\\'},   {verase, '?'},  {vkill, 'U'},
                                            {veof, 'D'},     {vstart, 'Q'},   {vstop, 'S'},   {vsusp, 'Z'},
                                            {vreprint, 'R'}, {vdiscard, 'O'}, {vwerase, 'W'}, {vlnext, 'V'}};
@@ -26,44 +25,45 @@ constexpr host::TerminalModes default_modes = [] {
 
 }  // namespace
 
-LineDiscipline::LineDiscipline(emu::PhysicalMemory& memory) : modes_(default_modes), input_(memory), screen_(memory) {}
+LineDiscipline::LineDiscipline() : modes_(default_modes) {}
 
-void LineDiscipline::set_modes(const host::TerminalModes& modes) {
+void LineDiscipline::set_modes(const TerminalModes& modes) {
   const bool switches_editing = (modes.local ^ modes_.local) & icanon;
   modes_ = modes;
   if (!(modes.input & ixon)) is_stopped_ = false;
   if (!switches_editing) return;
   end_line();
   line_sizes_.clear();
-  if (has(icanon) && !input_.is_empty()) line_sizes_.push_back(u32(input_.size()));
+  if (has(icanon) && !input_.empty()) line_sizes_.push_back(u32(input_.size()));
 }
 
-abi::Signal LineDiscipline::press(u8 key) {
+TerminalSignal LineDiscipline::press(u8 key) {
+  using enum TerminalSignal;
   if (modes_.input & istrip) key &= 0x7f;
   if (std::exchange(quotes_next_key_, false)) {
     accept(key);
-    return no_signal;
+    return none;
   }
-  if (controls_flow(key)) return no_signal;
-  const Signal signal = is(key, vintr) ? sigint : is(key, vquit) ? sigquit : is(key, vsusp) ? sigtstp : no_signal;
-  if (signal != no_signal && has(isig)) {
+  if (controls_flow(key)) return none;
+  const TerminalSignal signal = is(key, vintr) ? interrupt : is(key, vquit) ? quit : is(key, vsusp) ? suspend : none;
+  if (signal != none && has(isig)) {
     if (!has(noflsh)) discard_input();
     is_stopped_ = false;
     echo_key(key);
     return signal;
   }
-  if (key == '\r' && (modes_.input & igncr)) return no_signal;
+  if (key == '\r' && (modes_.input & igncr)) return none;
   const bool becomes_newline = key == '\r' && (modes_.input & icrnl);
   key = becomes_newline ? '\n' : key == '\n' && (modes_.input & inlcr) ? '\r' : key;
   if (has(icanon)) {
     edit(key);
   } else if (becomes_newline) {
-    input_.push(key);
+    input_ += char(key);
     echo_text("\n");
   } else {
     accept(key);
   }
-  return no_signal;
+  return none;
 }
 
 bool LineDiscipline::controls_flow(u8 key) {
@@ -104,14 +104,14 @@ void LineDiscipline::accept(u8 key) {
   if (line_.empty()) line_column_ = column_;
   echo_key(key);
   if (!has(icanon)) {
-    input_.push(key);
+    input_ += char(key);
   } else if (line_.size() < longest_line) {
     line_ += char(key);
   }
 }
 
 void LineDiscipline::end_line() {
-  for (const char byte : line_) input_.push(u8(byte));
+  input_ += line_;
   line_sizes_.push_back(u32(line_.size()));
   line_.clear();
 }
@@ -164,7 +164,7 @@ void LineDiscipline::print(u8 byte) {
   if (screen_.size() > 2 * capacity) return;  // Echoes that nobody reads are lost, so that typing never waits for them.
   const u32 output = modes_.output & opost ? modes_.output : 0;
   if (byte == '\n') {
-    if (output & onlcr) screen_.push('\r');
+    if (output & onlcr) screen_ += '\r';
     if (output & (onlcr | onlret)) column_ = 0;
   } else if (byte == '\r') {
     if ((output & onocr) && column_ == 0) return;
@@ -177,7 +177,7 @@ void LineDiscipline::print(u8 byte) {
   } else if (byte >= ' ' && !is_continuation(byte)) {
     ++column_;
   }
-  screen_.push(byte);
+  screen_ += char(byte);
 }
 
 bool LineDiscipline::has_input(u64 wanted) const {
@@ -186,20 +186,21 @@ bool LineDiscipline::has_input(u64 wanted) const {
   return input_.size() >= std::max<u64>(least, 1);
 }
 
-Result<> LineDiscipline::read(Buffer& buffer) {
-  if (!has_input(buffer.remaining())) return Errno::eagain;
-  if (!has(icanon)) return input_.drain_into(buffer, input_.size());
-  const u64 before = input_.size();
-  const auto result = input_.drain_into(buffer, line_sizes_.front());
-  line_sizes_.front() -= u32(before - input_.size());
+std::string_view LineDiscipline::next_input() const {
+  return std::string_view(input_).substr(0, has(icanon) ? line_sizes_.front() : input_.size());
+}
+
+void LineDiscipline::drop_input(std::size_t size) {
+  input_.erase(0, size);
+  if (!has(icanon)) return;
+  line_sizes_.front() -= u32(size);
   if (line_sizes_.front() == 0) line_sizes_.pop_front();
-  return result;
 }
 
 void LineDiscipline::discard_input() {
   line_.clear();
   line_sizes_.clear();
-  input_.drop(input_.size());
+  input_.clear();
 }
 
-}  // namespace rex64::sys
+}  // namespace rex64::host

@@ -2,32 +2,35 @@
 #pragma once
 
 #include <deque>
+#include <string>
 
 #include "host/terminal.hpp"
-#include "syscalls/abi/signal.hpp"
-#include "syscalls/files/buffer.hpp"
 
-namespace rex64::sys {
+namespace rex64::host {
 
 class LineDiscipline {
  public:
-  explicit LineDiscipline(emu::PhysicalMemory& memory);
+  static constexpr u64 most_memory = 64 << 10;  // Roughly, with every queue full.
 
-  const host::TerminalModes& modes() const { return modes_; }
-  void set_modes(const host::TerminalModes& modes);
+  LineDiscipline();
+
+  const TerminalModes& modes() const { return modes_; }
+  void set_modes(const TerminalModes& modes);
 
   // The keyboard's side. A key may ask for a signal to the foreground job.
   bool has_room_for_keys() const { return input_.size() + line_sizes_.size() < capacity; }
-  abi::Signal press(u8 key);
+  TerminalSignal press(u8 key);
 
   // The programs' side.
   bool has_input(u64 wanted = capacity) const;
   u64 input_size() const { return input_.size(); }
-  Result<> read(Buffer& buffer);
+  // What one read may take, once there is input. It is empty at an end of file.
+  std::string_view next_input() const;
+  void drop_input(std::size_t size);
   bool has_room_for_output() const { return !is_stopped_ && screen_.size() < capacity; }
   void print(u8 byte);
 
-  ByteQueue& screen() { return screen_; }
+  std::string& screen() { return screen_; }
   void discard_input();
   void set_stopped(bool is_stopped) { is_stopped_ = is_stopped; }
 
@@ -37,8 +40,8 @@ class LineDiscipline {
 
   bool has(u32 local_flag) const { return (modes_.local & local_flag) != 0; }
   bool is(u8 key, u32 character) const { return key != 0 && key == modes_.characters[character]; }
-  bool is_continuation(u8 byte) const { return (modes_.input & abi::iutf8) && (byte & 0xc0) == 0x80; }
-  bool shows_as_caret(u8 key) const { return has(abi::echoctl) && key != '\t' && (key < ' ' || key == 0x7f); }
+  bool is_continuation(u8 byte) const { return (modes_.input & iutf8) && (byte & 0xc0) == 0x80; }
+  bool shows_as_caret(u8 key) const { return has(echoctl) && key != '\t' && (key < ' ' || key == 0x7f); }
 
   bool controls_flow(u8 key);
   void edit(u8 key);
@@ -50,15 +53,15 @@ class LineDiscipline {
   void echo_key(u8 key);
   void echo_text(std::string_view text);
 
-  host::TerminalModes modes_;
+  TerminalModes modes_;
   std::string line_;            // Still being edited.
-  ByteQueue input_;             // Ready to be read.
+  std::string input_;           // Ready to be read.
   std::deque<u32> line_sizes_;  // In canonical mode, the lines in input_. An empty one is an end of file.
-  ByteQueue screen_;
+  std::string screen_;
   u32 column_ = 0;
   u32 line_column_ = 0;  // Where line_ starts on the screen.
   bool is_stopped_ = false;
   bool quotes_next_key_ = false;
 };
 
-}  // namespace rex64::sys
+}  // namespace rex64::host

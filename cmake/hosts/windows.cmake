@@ -1,0 +1,26 @@
+# Windows on x86-64, with MinGW-w64 and Wine. Clang makes the faster interpreter, and uses MinGW's libraries.
+set(CMAKE_SYSTEM_NAME Windows)
+set(CMAKE_SYSTEM_PROCESSOR AMD64)
+set(triple x86_64-w64-mingw32)
+set(CMAKE_C_COMPILER ${triple}-gcc-posix)
+set(CMAKE_CXX_COMPILER ${triple}-g++-posix)
+set(CMAKE_RC_COMPILER ${triple}-windres)
+set(CMAKE_EXE_LINKER_FLAGS_INIT "-static -pthread")
+set(CMAKE_FIND_ROOT_PATH /usr/${triple})
+set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
+
+include(${CMAKE_CURRENT_LIST_DIR}/../FindFastClang.cmake)
+if(clang_cxx)
+  set(CMAKE_C_COMPILER ${clang_c})
+  set(CMAKE_CXX_COMPILER ${clang_cxx})
+  set(CMAKE_C_COMPILER_TARGET ${triple})
+  set(CMAKE_CXX_COMPILER_TARGET ${triple})
+  # MinGW's linker also works, but warns of each type that both compilers describe.
+  string(REGEX REPLACE ".*clang[+][+]" "" version_suffix ${clang_cxx})
+  find_program(REX64_LLD ld.lld${version_suffix})
+  if(REX64_LLD)
+    string(APPEND CMAKE_EXE_LINKER_FLAGS_INIT " -fuse-ld=lld")
+  endif()
+endif()
+
+set(CMAKE_CROSSCOMPILING_EMULATOR ${CMAKE_CURRENT_LIST_DIR}/../../scripts/wine)

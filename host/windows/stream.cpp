@@ -1,0 +1,19 @@
+// C streams on Windows.
+#include "host/stream.hpp"
+
+#include <io.h>
+
+#include "host/windows/text.hpp"
+
+namespace rex64::host {
+
+std::FILE* create_private_stream(const std::string& path) { return _wfopen(widen(path).c_str(), L"wb"); }
+
+// A console understands colours once it is asked to.
+bool shows_colours(std::FILE* stream) {
+  const auto handle = reinterpret_cast<HANDLE>(_get_osfhandle(_fileno(stream)));
+  DWORD mode = 0;
+  return GetConsoleMode(handle, &mode) && SetConsoleMode(handle, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+}
+
+}  // namespace rex64::host
