@@ -77,6 +77,9 @@ class Socket {
   virtual Result<IncomingMessage> receive(Buffers data, u32 flags) = 0;
   virtual Result<bool> is_at_mark() = 0;
 
+  // One of the ioctls that read an interface's flags, addresses or MTU into a struct ifreq. Not every host has them.
+  virtual Result<> query_interface(u32 /*request*/, std::span<u8, 40> /*bytes*/) { return Errno::enotty; }
+
   virtual Result<std::string> option(u32 level, u32 name, std::size_t size) = 0;
   virtual Result<> set_option(u32 level, u32 name, const std::string& value) = 0;
 };

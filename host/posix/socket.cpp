@@ -1,6 +1,7 @@
 // BSD sockets.
 #include <fcntl.h>
 #include <net/if.h>
+#include <sys/ioctl.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -162,6 +163,12 @@ class PosixSocket final : public Socket {
   }
 
   Result<bool> is_at_mark() override { return REX64_TRY(counted(sockatmark(descriptor_))) != 0; }
+
+#ifdef REX64_LINUX_HOST
+  Result<> query_interface(u32 request, std::span<u8, 40> bytes) override {
+    return checked(ioctl(descriptor_, request, bytes.data()));
+  }
+#endif
 
   Result<std::string> option(u32 level, u32 name, std::size_t size) override {
     const HostOption host = REX64_TRY(option_to_host(level, name));

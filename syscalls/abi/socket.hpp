@@ -48,10 +48,19 @@ struct Ucred {
   u32 group = 0;
 };
 
-// The start of struct ifreq.
+// struct ifreq. Each request has its own layout for what follows the name.
 struct InterfaceRequest {
   std::array<char, 16> name{};
   u32 index = 0;
+  std::array<u32, 5> rest{};
+};
+static_assert(sizeof(InterfaceRequest) == 40);
+
+// struct ifconf.
+struct InterfaceList {
+  u32 size = 0;
+  u32 padding = 0;
+  u64 requests = 0;
 };
 
 }  // namespace rex64::sys::abi

@@ -163,7 +163,7 @@ SysResult sys_ioctl(Task& task, Fd fd, abi::Ioctl request, Address argument) {
 
 constexpr Syscall rows[] = {
     row<sys_close>(3, "close"),
-    row<sys_ioctl>(16, "ioctl").except("Only the requests for descriptors, terminals and interface names."),
+    row<sys_ioctl>(16, "ioctl").except("Only the requests for descriptors, terminals and reading network interfaces."),
     row<sys_dup>(32, "dup"),
     row<sys_dup2>(33, "dup2"),
     row<sys_fcntl>(72, "fcntl").except("No leases, F_NOTIFY or SIGIO. Only a pipe that a guest made has a size."),

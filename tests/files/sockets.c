@@ -1,4 +1,5 @@
 // Unix sockets, and TCP and UDP on the loopback interface.
+#include <net/if.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stddef.h>
@@ -149,7 +150,22 @@ static void passing_files(void) {
   SHOW(events_of(ends[0], -1));
 }
 
+static void interfaces(void) {
+  const int any = socket(AF_INET, SOCK_DGRAM, 0);
+  struct ifreq requests[64];
+  struct ifconf list = {0};
+  SHOW(ioctl(any, SIOCGIFCONF, &list) ?: list.ifc_len);
+  list.ifc_len = sizeof requests;
+  list.ifc_req = requests;
+  SHOW(ioctl(any, SIOCGIFCONF, &list) ?: list.ifc_len);
+  show_bytes("first", (char*)requests, sizeof requests[0].ifr_name + 8);
+  SHOW(ioctl(any, SIOCGIFMTU, requests) ?: requests[0].ifr_mtu);
+  SHOW(strcmp(if_indextoname(if_nametoindex("lo"), text), "lo"));
+  SHOW(if_nametoindex("absent"));
+}
+
 int main(void) {
+  interfaces();
   tcp();
   udp();
   named();

@@ -12,20 +12,6 @@ namespace {
 constexpr u64 stream_read = 256 << 10;
 constexpr u64 largest_datagram = 4 << 20;
 
-// if_nametoindex and if_indextoname.
-SysResult look_up_interface(Task& task, bool by_name, InOut<abi::InterfaceRequest> pointer) {
-  abi::InterfaceRequest request = REX64_TRY(pointer.load());
-  if (!task.kernel.options().network) return Errno::enodev;
-  request.name.back() = '\0';
-  for (const auto& [index, name] : task.kernel.host().network().interfaces()) {
-    if (by_name ? name != request.name.data() : index != request.index) continue;
-    request = {.index = index};
-    name.copy(request.name.data(), request.name.size() - 1);
-    return pointer.store(request);
-  }
-  return Errno::enodev;
-}
-
 }  // namespace
 
 SocketFile::SocketFile(Task& task, const Opened& opened) : HostFile(task.kernel, opened), kind(socket().kind()) {}
@@ -85,8 +71,7 @@ SysResult SocketFile::wait_for_receiver(Task& task) const {
 SysResult SocketFile::control(Task& task, abi::Ioctl request, u64 argument) {
   if (request == abi::Ioctl::siocatmark)
     return Out<i32>(task.space(), argument).store(REX64_TRY(socket().is_at_mark()));
-  if (request != abi::Ioctl::siocgifindex && request != abi::Ioctl::siocgifname) return Errno::enotty;
-  return look_up_interface(task, request == abi::Ioctl::siocgifindex, {task.space(), argument});
+  return control_interfaces(task, socket(), request, argument);
 }
 
 Result<> SocketFile::check_network() const {

@@ -43,6 +43,9 @@ class SocketFile final : public HostFile {
 
 inline Result<SocketFile*> socket_of(Task& task, Fd fd) { return file_of<SocketFile>(task, fd, Errno::enotsock); }
 
+// The ioctls that ask about network interfaces.
+SysResult control_interfaces(Task& task, host::Socket& socket, abi::Ioctl request, u64 argument);
+
 Result<host::SocketAddress> load_address(InBytes bytes, u32 size);
 // Stores as much as `room` allows, and returns the size of the whole.
 Result<u32> store_address(Task& task, const std::optional<host::SocketAddress>& address, OutBytes bytes, u32 room);
