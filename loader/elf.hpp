@@ -58,11 +58,34 @@ struct ProgramHeader {
 };
 static_assert(sizeof(ProgramHeader) == 56);
 
-enum class DynamicTag : u64 { null = 0, hash = 4, strtab = 5, symtab = 6, strsz = 10, syment = 11, soname = 14 };
+enum class DynamicTag : u64 {
+  null = 0,
+  hash = 4,
+  strtab = 5,
+  symtab = 6,
+  strsz = 10,
+  syment = 11,
+  soname = 14,
+  versym = 0x6fff'fff0,
+  verdef = 0x6fff'fffc,
+};
 
 struct Dynamic {
   DynamicTag tag;
   u64 value;
+};
+
+// An Elf64_Verdef, followed by its one Elf64_Verdaux.
+struct VersionDefinition {
+  u16 revision = 1;
+  u16 flags = 0;
+  u16 index = 0;
+  u16 name_count = 1;
+  u32 hash = 0;
+  u32 name_offset = 20;
+  u32 next = 0;
+  u32 name = 0;
+  u32 next_name = 0;
 };
 
 constexpr u8 global_function = 0x12;

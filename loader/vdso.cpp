@@ -31,7 +31,7 @@ struct Library {
   elf::Header header;
   elf::ProgramHeader load;
   elf::ProgramHeader dynamic_segment;
-  std::array<elf::Dynamic, 7> dynamic;
+  std::array<elf::Dynamic, 9> dynamic;
   std::array<elf::Symbol, symbol_count> symbols;
   struct {
     u32 bucket_count = 1;
@@ -39,7 +39,9 @@ struct Library {
     u32 bucket = symbol_count - 1;
     std::array<u32, symbol_count> chain;
   } hash;
-  std::array<char, 132> strings;
+  elf::VersionDefinition version;
+  std::array<u16, symbol_count> symbol_versions;
+  std::array<char, 140> strings;
   std::array<Code, std::size(functions)> code;
 };
 
@@ -75,11 +77,16 @@ constexpr Library make_library() {
       {elf::DynamicTag::strsz, sizeof library.strings},
       {elf::DynamicTag::symtab, offsetof(Library, symbols)},
       {elf::DynamicTag::syment, sizeof(elf::Symbol)},
+      {elf::DynamicTag::verdef, offsetof(Library, version)},
+      {elf::DynamicTag::versym, offsetof(Library, symbol_versions)},
       {elf::DynamicTag::null, 0},
   }};
+  // Go's runtime reads the version without checking that there is one.
+  library.version = {.index = 2, .hash = 0x3ae75f6, .name = add_string("LINUX_2.6")};
 
   for (u32 i = 0; i < std::size(functions); ++i) {
     library.code[i] = make_syscall(functions[i].syscall);
+    library.symbol_versions[i + 1] = library.version.index;
     library.hash.chain[i + 1] = i;
     library.symbols[i + 1] = {.name = add_string(functions[i].name),
                               .info = elf::global_function,

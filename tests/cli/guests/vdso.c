@@ -1,11 +1,12 @@
 // The dynamic linker finds the vDSO, and its functions work.
+#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
 #include <time.h>
 
 int main(void) {
   void* vdso = dlopen("linux-vdso.so.1", RTLD_NOW | RTLD_NOLOAD);
-  int (*get_time)(clockid_t, struct timespec*) = vdso ? dlsym(vdso, "__vdso_clock_gettime") : NULL;
+  int (*get_time)(clockid_t, struct timespec*) = vdso ? dlvsym(vdso, "__vdso_clock_gettime", "LINUX_2.6") : NULL;
   if (!get_time) return 1;
   struct timespec now;
   printf("a good clock gives %d\n", get_time(CLOCK_REALTIME, &now));
