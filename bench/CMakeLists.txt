@@ -6,6 +6,8 @@ target_compile_definitions(benchmarks PRIVATE REX64_WORKLOADS="${CMAKE_CURRENT_B
 rex64_warnings(benchmarks)
 add_dependencies(benchmarks workloads)
 
-add_executable(sample_runs EXCLUDE_FROM_ALL training/sample_runs.cpp)
-target_link_libraries(sample_runs PRIVATE rex64_api)
-rex64_warnings(sample_runs)
+foreach(tool sample_runs choose_runs)
+  add_executable(${tool} EXCLUDE_FROM_ALL training/${tool}.cpp)
+  target_link_libraries(${tool} PRIVATE rex64_api)
+  rex64_warnings(${tool})
+endforeach()

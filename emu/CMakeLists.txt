@@ -24,3 +24,8 @@ if(NOT REX64_PORTABLE AND (NOT CMAKE_CROSSCOMPILING OR (WIN32 AND CMAKE_CROSSCOM
   ]] REX64_HOST_IS_X86_64_V3)
   target_compile_options(rex64_emu PRIVATE $<$<BOOL:${REX64_HOST_IS_X86_64_V3}>:-march=x86-64-v3>)
 endif()
+
+option(REX64_SHORT_TABLE "Keep only the commonest superinstructions: a quicker build of a slower interpreter" OFF)
+if(REX64_SHORT_TABLE OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set_source_files_properties(interpreter/superinstruction_table.cpp PROPERTIES COMPILE_DEFINITIONS REX64_SHORT_TABLE)
+endif()

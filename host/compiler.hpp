@@ -45,4 +45,14 @@ REX64_INLINE V opaque_vector(V value) {
   return value;
 }
 
+// Gives `actual`. When the guess is right, the processor can go on with it before `actual` has arrived.
+template <class T>
+REX64_INLINE T guessed(T actual, T guess) {
+  if (opaque(guess) == actual) [[likely]] {
+    return guess;
+  }
+  __asm__ volatile("");  // Keeps this a branch: a conditional move would wait for both.
+  return actual;
+}
+
 }  // namespace rex64

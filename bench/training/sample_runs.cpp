@@ -2,26 +2,27 @@
 //
 // Each line of OUTPUT is one straight run, from a jump's target to the next jump taken: its address, then its records'
 // forms, each as the distance in bytes from the form of JMP.
-#include <fmt/os.h>
+#include <fmt/format.h>
 
+#include <fstream>
 #include <random>
 
 #include "emu/interpreter/translator.hpp"
 #include "emu/isa/integer/branch.hpp"
-#include "rex64/rex64.hpp"
+#include "rex64/machine.hpp"
 
 namespace {
 
 using namespace rex64;
 using emu::Translator;
 
-constexpr u64 mean_gap = 30'000;  // Instructions between samples.
+constexpr u64 mean_gap = 20'000;  // Instructions between samples.
 constexpr int runs_per_sample = 4;
-constexpr u64 most_instructions = 1'500'000'000;
+constexpr u64 most_instructions = 500'000'000;
 
 class Sampler {
  public:
-  explicit Sampler(const char* path) : output_(fmt::output_file(path)) {}
+  explicit Sampler(const char* path) : output_(path) {}
 
   // Steps through the run that starts here. Returns false if the program can go no further just now.
   bool follow_run(Machine& machine, bool is_recorded) {
@@ -44,12 +45,12 @@ class Sampler {
       if (machine.registers().rip != origin.next_address()) break;
     }
     translator_.forget_instructions();
-    if (is_recorded) output_.print("{}\n", line);
+    if (is_recorded) output_ << line << '\n';
     return true;
   }
 
  private:
-  fmt::ostream output_;
+  std::ofstream output_;
   Translator translator_{emu::CpuModel::x86_64_v3};
   std::array<emu::Record, Translator::max_records> records_{};
   std::array<emu::Origin, Translator::max_records> origins_{};

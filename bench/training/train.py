@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Samples the programs of programs.tsv and writes emu/interpreter/superinstruction_table.cpp."""
 import argparse
+import random
 import re
 import shlex
 import shutil
@@ -8,9 +9,10 @@ import subprocess
 import tempfile
 import textwrap
 from collections import Counter, defaultdict
+from itertools import accumulate, pairwise
 from pathlib import Path
 
-from choose import Run, choose
+Run = tuple[str, ...]
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -23,7 +25,9 @@ HEADERS = """float/arithmetic float/compare float/convert integer/arithmetic int
              integer/shift vector/arithmetic vector/logic vector/move vector/shuffle""".split()
 ANCHOR = "Op<Branch, Target>"
 MAX_PART_COUNT = 511
-SANITIZED_RUNS = 200
+SHORT_TABLE_RUNS = 200  # For builds that check the code and do not time it.
+MADE_UP_RUNS = 60_000
+MADE_UP_SHARE = 2  # Their weight, as a multiple of the samples'.
 HOT_SPOT_DAMPING = 0.6  # A place sampled n times counts n ** this, so that a few hot loops do not take the whole table.
 
 # From the demangler's spelling to the source's.
@@ -90,14 +94,39 @@ def weigh(samples: dict[str, Counter[tuple[str, Run]]]) -> dict[Run, float]:
     return weights
 
 
-def possible_parts(weights: dict[Run, float]) -> set[str]:
-    """The commonest operations, of those that are defined in headers."""
+def generalise(weights: dict[Run, float]) -> dict[Run, float]:
+    """Adds made-up runs, in which each operation follows the last as often as it does in the samples.
+
+    They stand for the programs that were not sampled, which use the same idioms in other orders.
+    """
+    followers: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for run, weight in weights.items():
+        for last, name in pairwise(("", *run, "")):
+            followers[last][name] += weight
+    odds = {last: (list(names), list(accumulate(names.values()))) for last, names in followers.items()}
+    generator = random.Random(1)
+    mixed = defaultdict(float, weights)
+    each = MADE_UP_SHARE * sum(weights.values()) / MADE_UP_RUNS
+    for _ in range(MADE_UP_RUNS):
+        made_up = [""]
+        while name := generator.choices(odds[made_up[-1]][0], cum_weights=odds[made_up[-1]][1])[0]:
+            made_up.append(name)
+        mixed[tuple(made_up[1:])] += each
+    return mixed
+
+
+def choose(chooser: Path, weights: dict[Run, float], budget: int) -> list[Run]:
+    """Parts are the commonest operations, of those that are defined in headers."""
     totals: dict[str, float] = defaultdict(float)
     for run, weight in weights.items():
         for name in run:
-            if not re.search(r"^plain$|anonymous|lambda|x87|&", name):
-                totals[name] += weight
-    return set(sorted(totals, key=lambda name: -totals[name])[:MAX_PART_COUNT])
+            totals[name] += weight
+    usable = [name for name in totals if not re.search(r"^plain$|anonymous|lambda|x87|&", name)]
+    parts = sorted(usable, key=lambda name: -totals[name])[:MAX_PART_COUNT]
+    numbers = {name: str(number) for number, name in enumerate(parts, 1)}
+    samples = "".join(f"{weight} {' '.join(numbers.get(name, '0') for name in run)}\n" for run, weight in weights.items())
+    picks = subprocess.run([chooser, str(budget)], input=samples, capture_output=True, text=True, check=True).stdout
+    return [tuple(parts[int(number) - 1] for number in line.split()) for line in picks.splitlines()]
 
 
 def table_source(picks: list[Run]) -> str:
@@ -118,9 +147,9 @@ def table_source(picks: list[Run]) -> str:
         "\nconstexpr auto& parts = forms<", textwrap.indent(textwrap.fill(forms, 114), "    ") + ">;",
         "\ntemplate <class... Parts>\nconstexpr Superinstruction run = Superinstruction::of<Parts...>();",
         "\nconstexpr Superinstruction table[] = {",
-        *rows[:SANITIZED_RUNS],
-        "#if !defined(REX64_SANITIZED) && !defined(__clang_analyzer__)  // Checking tools would take minutes over the rest.",
-        *rows[SANITIZED_RUNS:],
+        *rows[:SHORT_TABLE_RUNS],
+        "#if !defined(REX64_SHORT_TABLE) && !defined(__clang_analyzer__)",
+        *rows[SHORT_TABLE_RUNS:],
         "#endif\n};\n\n}  // namespace\n",
         "std::span<const Form* const> superinstruction_parts() { return parts; }",
         "std::span<const Superinstruction> superinstruction_table() { return table; }",
@@ -131,10 +160,11 @@ def table_source(picks: list[Run]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/train-superinstructions", description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build" / "release", help="the build folder")
-    parser.add_argument("--budget", type=int, default=9000, help="how many parts all superinstructions have (9000)")
+    parser.add_argument("--budget", type=int, default=18000, help="how many parts all superinstructions have (18000)")
     arguments = parser.parse_args()
-    weights = weigh(sample_all(arguments.build.resolve()))
-    TABLE.write_text(table_source(choose(weights, possible_parts(weights).__contains__, arguments.budget)))
+    build = arguments.build.resolve()
+    weights = generalise(weigh(sample_all(build)))
+    TABLE.write_text(table_source(choose(build / "choose_runs", weights, arguments.budget)))
 
 
 if __name__ == "__main__":

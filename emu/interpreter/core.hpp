@@ -27,6 +27,8 @@ struct Core {
 
   Interpreter* interpreter;
   const Record* records;
+  u8 call_depth;
+  std::array<u64, 256> expected_returns;  // A ring of the latest calls' return addresses.
   JumpTable jumps;
   Tlb tlb;
 

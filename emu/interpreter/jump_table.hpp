@@ -27,7 +27,9 @@ class JumpTable {
 
   void initialise() { empty(0); }
 
-  REX64_INLINE const Entry& entry(u64 address) const { return entries_[slot(address)]; }
+  static constexpr u32 slot(u64 address) { return address % entry_count; }
+  REX64_INLINE u64 address_at(std::size_t place) const { return entries_[place].address; }
+  REX64_INLINE const EntryPoint& point_at(std::size_t place) const { return entries_[place].point; }
 
   EntryPoint find(u64 address) {
     const Entry& first = entries_[slot(address)];
@@ -54,7 +56,6 @@ class JumpTable {
  private:
   static constexpr u32 entry_count = 1 << 14;
 
-  static constexpr u32 slot(u64 address) { return address % entry_count; }
   // Gives the slot an address that cannot be looked up there. Zero does that for every slot but the first.
   void empty(u32 place) { entries_[place] = {.address = ~u64{place}, .point = {}}; }
 

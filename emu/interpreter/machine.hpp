@@ -60,6 +60,9 @@ class MachineBase {
     return REX64_UNPREDICTABLE(condition) ? if_true : if_false;
   }
 
+  // A hint: it changes nothing that the guest can see.
+  REX64_INLINE void expect_return(u64 address) { core_.expected_returns[++core_.call_depth] = address; }
+
   REX64_INLINE Core& core() const { return core_; }
   REX64_INLINE CpuState& cpu() const { return core_.cpu; }  // Not for rip or the status flags.
   REX64_INLINE Flow flow() const { return flow_; }
@@ -115,15 +118,35 @@ class FastMachine : public MachineBase {
 
   // A jump can fault, so it comes before the instruction's other effects, which follow only if it returns true.
   [[nodiscard]] REX64_INLINE bool jump(u64 address) {
-    const JumpTable::Entry& entry = core_.jumps.entry(address);
-    budget_ -= record_.cost;
-    if (entry.address != address || budget_ < 0) [[unlikely]] {
+    const std::size_t slot = JumpTable::slot(address);
+    if (core_.jumps.address_at(slot) != address) [[unlikely]] {
+      defer();
+      return false;
+    }
+    budget_ = opaque(budget_ - record_.cost);
+    if (budget_ < 0) [[unlikely]] {
       defer();
       return false;
     }
     flow_ = Flow::jump;
-    target_ = core_.records->offset_by(entry.point.offset);
-    budget_ += entry.point.position;
+    const EntryPoint& point = core_.jumps.point_at(opaque(slot));
+    target_ = core_.records->offset_by(point.offset);
+    budget_ += point.position;
+    return true;
+  }
+
+  // All that follows a jump waits for the target's record, and a target arrives late: through the TLB, from the stack
+  // or a table. These two go on from a guess, which is at hand early, and leave it to a host branch to check.
+  [[nodiscard]] REX64_INLINE bool jump_as_before(u64 address) {
+    const u64 before = record_.spare_word();
+    if (opaque(before) == address) return jump(before);
+    record_.set_spare_word(address);
+    return jump(address);
+  }
+  [[nodiscard]] REX64_INLINE bool return_to(u64 address) {
+    const u8 depth = core_.call_depth;
+    if (!jump(guessed(address, core_.expected_returns[depth]))) return false;
+    core_.call_depth = depth - 1;
     return true;
   }
 
@@ -155,6 +178,11 @@ class CarefulMachine : public MachineBase {
 
   void branch(bool is_taken = true);
   bool jump(u64 address);
+  bool jump_as_before(u64 address) { return jump(address); }
+  bool return_to(u64 address) {
+    --core_.call_depth;
+    return jump(address);
+  }
   void leave(Flow flow) { flow_ = flow; }
   void trap_afterwards(Trap trap) {
     flow_ = Flow::trap;

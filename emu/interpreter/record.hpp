@@ -25,9 +25,9 @@ struct alignas(32) Record {
   static constexpr i16 unlinked = std::numeric_limits<i16>::max();
 
   Handler handler;
-  u64 displacement;  // Of the memory operand. Without one, a 64-bit constant or the return address.
-  i32 immediate;     // Also the slot of a fourth register operand.
-  i32 link;          // The distance in bytes to the record at a direct jump's target.
+  u64 displacement;       // Of the memory operand. Without one, a 64-bit constant or the return address.
+  mutable i32 immediate;  // Also the slot of a fourth register operand.
+  mutable i32 link;       // The distance in bytes to the record at a direct jump's target.
   union {
     i16 cost;             // What a jump takes from the budget.
     u16 misaligned_bits;  // Address bits that a vector operand in memory must have clear.
@@ -38,11 +38,12 @@ struct alignas(32) Record {
   u8 index;
   u8 shift;
 
-  // The x87 remembers where its last instruction was. Its instructions have no other use for these two fields.
-  REX64_INLINE u64 x87_address() const { return u64(link) << 32 | u32(immediate); }
-  void set_x87_address(u64 address) {
-    immediate = i32(address);
-    link = i32(address >> 32);
+  // Where neither `immediate` nor `link` is needed: an x87 instruction's own address, which FNSTENV reports, or the
+  // latest target of an indirect jump.
+  REX64_INLINE u64 spare_word() const { return u64(link) << 32 | u32(immediate); }
+  REX64_INLINE void set_spare_word(u64 word) const {
+    immediate = i32(word);
+    link = i32(word >> 32);
   }
 
   REX64_INLINE const Record* offset_by(i32 bytes) const {

@@ -254,7 +254,7 @@ void Translator::add_instruction(Block& block, Decoded& instruction) {
   }
   if (instruction.is_x87) {
     record.x87_opcode = (instruction.opcode & 7) << 8 | instruction.modrm;
-    record.set_x87_address(instruction.address);
+    record.set_spare_word(instruction.address);
   }
 }
 

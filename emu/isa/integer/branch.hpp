@@ -17,17 +17,20 @@ struct BranchIf {
 
 struct Jump {
   static constexpr bool ends_block = true;
-  static void run(Machine auto& m, auto target) { static_cast<void>(m.jump(m.read(target))); }
+  static void run(Machine auto& m, auto target) { static_cast<void>(m.jump_as_before(m.read(target))); }
 };
 
 struct Call {
   static constexpr bool ends_block = true;
   static void run(Machine auto& m, Target /*target*/, auto return_address, auto slot, auto stack_pointer) {
     m.branch();
+    m.expect_return(m.read(return_address));
     Push::run(m, return_address, slot, stack_pointer);
   }
   static void run(Machine auto& m, Reg<u64> target, auto return_address, auto slot, auto stack_pointer) {
-    if (m.jump(m.read(target))) Push::run(m, return_address, slot, stack_pointer);
+    if (!m.jump_as_before(m.read(target))) return;
+    m.expect_return(m.read(return_address));
+    Push::run(m, return_address, slot, stack_pointer);
   }
 };
 
@@ -40,7 +43,7 @@ struct Return {
 
  private:
   REX64_INLINE static void leave(Machine auto& m, auto slot, auto stack_pointer, u64 argument_bytes) {
-    if (m.jump(m.read(slot))) m.write(stack_pointer, m.read(stack_pointer) + sizeof(u64) + argument_bytes);
+    if (m.return_to(m.read(slot))) m.write(stack_pointer, m.read(stack_pointer) + sizeof(u64) + argument_bytes);
   }
 };
 

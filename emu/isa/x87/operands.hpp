@@ -25,7 +25,7 @@ struct Fpu : OperandTraits<void, 0>, Waits {
   REX64_INLINE Fpu(Machine auto& m, const Record& record, int /*position*/) : Waits(m) {
     if (m.has_deferred()) return;
     X87State& fpu = m.cpu().x87;
-    fpu.last_instruction = record.x87_address();
+    fpu.last_instruction = record.spare_word();
     fpu.last_opcode = record.x87_opcode;
     fpu.last_code_selector = user_code_selector;
   }
