@@ -26,6 +26,6 @@ if(NOT REX64_PORTABLE AND (NOT CMAKE_CROSSCOMPILING OR (WIN32 AND CMAKE_CROSSCOM
 endif()
 
 option(REX64_SHORT_TABLE "Keep only the commonest superinstructions: a quicker build of a slower interpreter" OFF)
-if(REX64_SHORT_TABLE OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+if(REX64_SHORT_TABLE OR REX64_SANITIZE)
   set_source_files_properties(interpreter/superinstruction_table.cpp PROPERTIES COMPILE_DEFINITIONS REX64_SHORT_TABLE)
 endif()
