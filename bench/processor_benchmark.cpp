@@ -79,7 +79,7 @@ class Loop : Surroundings {
 void decode_instructions(benchmark::State& state) {
   constexpr i64 count = 1000;
   const std::string code = random_code(count);
-  const Decoder decoder(CpuModel::x86_64_v3);
+  Decoder decoder(CpuModel::x86_64_v3);
   while (state.KeepRunningBatch(count)) {
     Decoded instruction;
     for (std::size_t offset = 0; offset < code.size(); offset += instruction.length) {

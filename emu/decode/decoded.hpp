@@ -16,6 +16,7 @@ struct Operand {
   bool is_high_byte = false;  // AH, CH, DH or BH.
   bool is_written = false;
   u16 size = 0;  // In bytes.
+  bool operator==(const Operand&) const = default;
 };
 
 // base + (index << shift) + displacement. A rip-relative address has become a displacement alone.
@@ -30,6 +31,7 @@ struct MemoryAddress {
   u8 alignment = 1;           // What the instruction demands of a 16 or 32-byte operand.
   bool index_is_ymm = false;  // For a gather.
   bool is_gathered = false;
+  bool operator==(const MemoryAddress&) const = default;
 };
 
 enum class Repeat : u8 { none, always, while_equal, while_not_equal };
@@ -52,6 +54,7 @@ struct Decoded {
   bool is_x87 = false;  // One of the escape opcodes, D8 to DF.
 
   u64 next_address() const { return address + length; }
+  bool operator==(const Decoded&) const = default;
 };
 
 }  // namespace rex64::emu

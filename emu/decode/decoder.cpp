@@ -182,6 +182,16 @@ void add_operands(const ZydisDecodedInstruction& source, std::span<const ZydisDe
   }
 }
 
+// A VEX instruction's immediate may name a register, and ENTER has two immediates.
+void remember(ShapeCache& shapes, std::span<const u8> bytes, const ZydisDecodedInstruction& source,
+              const Decoded& instruction) {
+  const auto& raw = source.raw;
+  if (raw.imm[1].size != 0 || (instruction.is_vex && raw.imm[0].size != 0)) return;
+  const bool is_rip_relative = (source.attributes & ZYDIS_ATTRIB_HAS_MODRM) && raw.modrm.mod == 0 && raw.modrm.rm == 5;
+  shapes.add(bytes, instruction, {static_cast<u8>(raw.disp.size / 8), true, is_rip_relative},
+             {static_cast<u8>(raw.imm[0].size / 8), raw.imm[0].is_signed != 0, raw.imm[0].is_relative != 0});
+}
+
 }  // namespace
 
 Decoder::Decoder(CpuModel model) : model_(model) {
@@ -195,7 +205,9 @@ Decoder::Decoder(CpuModel model) : model_(model) {
   }
 }
 
-DecodeStatus Decoder::decode(std::span<const u8> bytes, u64 address, Decoded& instruction) const {
+DecodeStatus Decoder::decode(std::span<const u8> bytes, u64 address, Decoded& instruction) {
+  if (shapes_.find(bytes, address, instruction)) return DecodeStatus::ok;
+
   ZydisDecoderContext context;
   ZydisDecodedInstruction source;
   const ZyanStatus status = ZydisDecoderDecodeInstruction(&zydis_, &context, bytes.data(), bytes.size(), &source);
@@ -227,6 +239,7 @@ DecodeStatus Decoder::decode(std::span<const u8> bytes, u64 address, Decoded& in
     return DecodeStatus::undefined;
   }
   add_operands(source, std::span(operands).first(count), instruction);
+  remember(shapes_, bytes, source, instruction);
   return DecodeStatus::ok;
 }
 

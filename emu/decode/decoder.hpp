@@ -7,6 +7,7 @@
 
 #include "emu/cpu_model.hpp"
 #include "emu/decode/decoded.hpp"
+#include "emu/decode/shape_cache.hpp"
 
 namespace rex64::emu {
 
@@ -24,11 +25,12 @@ class Decoder {
   explicit Decoder(CpuModel model);
 
   // `instruction` is whole only when the status is ok.
-  DecodeStatus decode(std::span<const u8> bytes, u64 address, Decoded& instruction) const;
+  DecodeStatus decode(std::span<const u8> bytes, u64 address, Decoded& instruction);
 
  private:
   ZydisDecoder zydis_{};
   CpuModel model_;
+  ShapeCache shapes_;
 };
 
 }  // namespace rex64::emu
