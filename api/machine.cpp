@@ -39,7 +39,7 @@ sys::Options kernel_options(const Options& options) {
 
 // The paths that `program` may mean, best first. They are the guest's paths, so they stay within its root.
 std::vector<std::string> candidates_for(const std::string& program, const std::vector<std::string>& environment) {
-  if (program.empty() || program.find('/') != std::string::npos) return {program};
+  if (program.find('/') != std::string::npos) return {program};
   constexpr std::string_view prefix = "PATH=";
   const auto variable = std::ranges::find_if(environment, [&](const auto& word) { return word.starts_with(prefix); });
   const std::string folders = variable == environment.end() ? "/bin:/usr/bin" : variable->substr(prefix.size());
@@ -112,6 +112,7 @@ Machine::~Machine() = default;
 void Machine::load(const std::vector<std::string>& command, const std::vector<std::string>& environment) {
   if (parts_->is_loaded) throw Error(Error::Kind::other, "the machine already has a program");
   if (command.empty()) throw Error(Error::Kind::other, "the command is empty");
+  if (command[0].empty()) throw Error(Error::Kind::not_found, "the program's name is empty");
 
   // A file that cannot run, such as the host's own build of the program, gives way to a later one that can.
   std::optional<Error> refusal;
@@ -121,12 +122,13 @@ void Machine::load(const std::vector<std::string>& command, const std::vector<st
     const auto failure = within_memory([&] { return parts_->kernel.start(path, arguments, environment); });
     parts_->is_loaded = !failure;
     if (parts_->is_loaded) return;
-    const bool is_searching = path != program;
-    const Error error = api::report(*failure, path);
-    // A folder of PATH that we may not look into says nothing about the program.
-    const bool is_hidden = failure->error == Errno::eacces && failure->reason.empty();
-    const bool is_absent = error.kind() == Error::Kind::not_found || is_hidden;
-    if (!refusal && !(is_searching && is_absent)) refusal = error;
+    const Error error = api::report(*failure, path, parts_->options);
+    // A folder of PATH that we may not look into, or a folder within it, says nothing about the program.
+    const bool is_in_path = path != program && path != "./" + program;
+    const bool is_no_file =
+        failure->interpreter.empty() && (failure->error == Errno::eacces || failure->error == Errno::eisdir);
+    const bool is_absent = (error.kind() == Error::Kind::not_found && path != program) || (is_in_path && is_no_file);
+    if (!refusal && !is_absent) refusal = error;
   }
   throw refusal.value_or(Error(Error::Kind::not_found, command[0] + ": not found in PATH or in the working folder"));
 }

@@ -184,15 +184,22 @@ Stop report(const sys::Outcome& outcome, const Options& options) {
   }
 }
 
-Error report(const sys::ExecError& failure, std::string_view program) {
-  const bool is_missing = failure.interpreter.empty() && failure.reason.empty() &&
-                          (failure.error == Errno::enoent || failure.error == Errno::enotdir);
-  std::string reason = failure.reason;
-  if (reason.empty()) {
-    if (!failure.interpreter.empty()) reason = fmt::format("its interpreter {}: ", failure.interpreter);
-    reason += rex64::describe(failure.error);
+Error report(const sys::ExecError& failure, std::string_view program, const Options& options) {
+  std::string reason = failure.reason.empty() ? std::string(rex64::describe(failure.error)) : failure.reason;
+  if (failure.is_before_program) return {Error::Kind::other, "cannot open the root or the sysroot: " + reason};
+
+  const bool is_missing = failure.error == Errno::enoent || failure.error == Errno::enotdir;
+  if (is_missing && failure.interpreter.empty()) {
+    const std::string where = options.root.empty() ? "" : " inside the root " + options.root;
+    return {Error::Kind::not_found, fmt::format("{}: {}{}", program, reason, where)};
   }
-  return {is_missing ? Error::Kind::not_found : Error::Kind::cannot_run, fmt::format("{}: {}", program, reason)};
+  if (failure.error == Errno::eacces) reason += ", or not a regular file";
+  if (failure.error == Errno::eloop) reason += " or of #! lines";
+  // The words for a missing interpreter name it already.
+  if (!failure.interpreter.empty() && failure.error != Errno::enoent) {
+    reason = fmt::format("its interpreter {} cannot run: {}", failure.interpreter, reason);
+  }
+  return {Error::Kind::cannot_run, fmt::format("{}: {}", program, reason)};
 }
 
 }  // namespace api

@@ -8,6 +8,6 @@
 namespace rex64::api {
 
 Stop report(const sys::Outcome& outcome, const Options& options);
-Error report(const sys::ExecError& failure, std::string_view program);
+Error report(const sys::ExecError& failure, std::string_view program, const Options& options);
 
 }  // namespace rex64::api

@@ -157,10 +157,10 @@ Result<Executable> read_executable(std::shared_ptr<emu::MemoryObject> file, std:
 
 Result<Elf> read_interpreter(std::shared_ptr<emu::MemoryObject> file, std::string path) {
   const std::string start = read_start(*file);
-  Result<Elf> interpreter = read_elf(std::move(file), path, start);
-  if (interpreter) return interpreter;
-  return refuse(fmt::format("its interpreter {} cannot run: {}", path, interpreter.error().message),
-                start.size() < sizeof(elf::Header) ? Failure::io : Failure::bad_interpreter);
+  const Failure failure = start.size() < sizeof(elf::Header) ? Failure::io : Failure::bad_interpreter;
+  return read_elf(std::move(file), std::move(path), start).map_error([&](const Error& error) {
+    return Error{failure, error.message};
+  });
 }
 
 std::string explain_missing_interpreter(const Executable& executable) {

@@ -40,7 +40,9 @@ std::optional<ExecError> Kernel::start(const std::string& path, std::vector<std:
   Task* const earlier = find_task(starting_state_.pid);
   Task& task = earlier ? *earlier : make_first_task(*this, acting_as_);
   if (!task.descriptors || !task.fs) {
-    if (const Result<> inherited = inherit_files(task); !inherited) return ExecError{inherited.error()};
+    if (const Result<> inherited = inherit_files(task); !inherited) {
+      return ExecError{.error = inherited.error(), .is_before_program = true};
+    }
   }
   auto error = execute(task, {.path = path, .needs_execute_bit = false}, std::move(arguments), std::move(environment));
   if (error) return error;

@@ -14,8 +14,9 @@ namespace rex64::sys {
 
 struct ExecError {
   Errno error = Errno::enoexec;
-  std::string reason{};       // What is wrong with the file's contents. Empty when `error` says it all.
-  std::string interpreter{};  // The file at fault, when it is not the program but its ELF or #! interpreter.
+  std::string reason{};            // What is wrong with the file's contents. Empty when `error` says it all.
+  std::string interpreter{};       // The file at fault, when it is not the program but its ELF or #! interpreter.
+  bool is_before_program = false;  // The root, the sysroot or an inherited descriptor could not be opened.
 };
 
 // A fault that killed a process, with what is needed to explain it after the process has gone.

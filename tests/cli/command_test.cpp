@@ -100,7 +100,8 @@ TEST_F(Command, BadOptionsGive125) {
   const Words bad[] = {{"--engine", "warp"},       {"--cpu", "i486"},
                        {"--max-memory", "lots"},   {"--max-memory", "-1"},
                        {"--max-memory", "1X"},     {"--max-memory", "99999999999T"},
-                       {"--max-instructions", ""}, {"--max-instructions", "1.5"},
+                       {"--max-instructions", ""}, {"--max-instructions", "1e30"},
+                       {"--max-processes", "0"},   {"--timeout", "0"},
 
                        {"--timeout", "nan"},       {"--timeout", "-2"},
                        {"--root", "/nowhere"},     {"--root", ""},
@@ -113,6 +114,8 @@ TEST_F(Command, BadOptionsGive125) {
 TEST_F(Command, AMissingProgramGives127) {
   expect_one_line(run_rex64({"no-such-program"}), "status 127", "no-such-program: not found");
   expect_one_line(run_rex64({"./no/such"}), "status 127", "./no/such: No such file");
+  expect_one_line(run_rex64({""}), "status 127", "empty");
+  expect_one_line(run_rex64({"--root", scratch.path(), act}), "status 127", "inside the root");
   expect_one_line(run_rex64({"./a\n\033[2J"}), "status 127", "a\\x0a\\x1b[2J");
 }
 
@@ -120,7 +123,8 @@ TEST_F(Command, AFileThatCannotRunGives126) {
   ElfFile dynamic;
   dynamic.set_interpreter("/lib/no-such-ld.so");
   expect_one_line(run_rex64({scratch.path()}), "status 126", "directory");
-  expect_one_line(run_rex64({"/dev/zero"}), "status 126", "/dev/zero");
+  expect_one_line(run_rex64({"/dev/zero"}), "status 126", "not a regular file");
+  expect_one_line(run_rex64({scratch.write("script", "#!" + act + "_object")}), "status 126", "its interpreter");
   expect_one_line(run_rex64({act + "_object"}), "status 126", "object file");
   expect_one_line(run_rex64({REX64_GUESTS "/libact.so"}), "status 126", "shared library");
   expect_one_line(run_rex64({scratch.write("cut", read_file(act).substr(0, 9000))}), "status 126", "cut short");
@@ -150,7 +154,7 @@ TEST_F(Command, AnInstructionOutsideTheModelIsNamed) {
 
 TEST_F(Command, LimitsGive125) {
   expect_one_line(run_rex64({"--max-instructions", "1M", act, "spin"}), "status 125", "instruction limit of 1000000");
-  expect_one_line(run_rex64({"--max-memory", "16M", act, "hoard"}), "status 125", "memory limit of 16 MiB");
+  expect_one_line(run_rex64({"--max-memory", "0.015625G", act, "hoard"}), "status 125", "memory limit of 16 MiB");
   expect_one_line(run_rex64({"--max-memory", "1", act, "hoard"}), "status 125", "memory limit");
   expect_one_line(run_rex64({"--timeout", "50ms", act, "spin"}), "status 125", "time limit");
   expect_one_line(run_rex64({"--timeout", "0.05", act, "sleep"}), "status 125", "time limit");

@@ -4,8 +4,8 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <map>
 
 #include "rex64/machine.hpp"
@@ -40,37 +40,39 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, T& value, const 
   return app.add_option_function<std::string>(name, choose, help)->check(CLI::IsMember(choices).description(""));
 }
 
-// A number without a sign, times the unit that may follow it.
-template <class Number>
-CLI::Validator quantity(const std::map<std::string, Number>& units, const std::string& expected) {
-  const auto convert = [scale = CLI::AsNumberWithUnit(units), expected](std::string& text) {
-    const std::string complaint = "'" + text + "' is not " + expected;
-    if (text.find_first_of("0123456789.") != 0) return complaint;
-    while (text.size() > 1 && text[0] == '0' && std::isdigit(text[1] & 0x7f)) text.erase(0, 1);  // Not octal.
-    try {
-      return scale(text);
-    } catch (const CLI::ValidationError&) {
-      return complaint;
-    }
+using Units = std::map<std::string, long double>;
+
+// A number without a sign, times the unit that may follow it. CLI11's own units take no fractions of a whole unit.
+CLI::Validator quantity(const Units& units, std::uint64_t least, const std::string& expected) {
+  const auto convert = [=](std::string& text) {
+    char* end = nullptr;
+    const long double number = std::strtold(text.c_str(), &end);
+    const auto unit = units.find(CLI::detail::to_lower(end));
+    const bool is_number = end != text.c_str() && text.find_first_of("0123456789.") == 0 && unit != units.end();
+    const long double value = is_number ? number * unit->second + 0.5L : -1;
+    if (value < least || value >= 0x1p63L) return "'" + text + "' is not " + expected;
+    text = std::to_string(static_cast<std::uint64_t>(value));
+    return std::string();
   };
   return {convert, ""};
 }
 
-CLI::Validator count() {
-  return quantity<std::uint64_t>({{"k", 1'000}, {"m", 1'000'000}, {"g", 1'000'000'000}},
-                                 "a count, such as 5000 or 20M");
+CLI::Validator count(std::uint64_t least) {
+  return quantity({{"", 1}, {"k", 1e3}, {"m", 1e6}, {"g", 1e9}}, least, "a count, such as 5000 or 20M");
 }
 
 CLI::Validator size() {
-  std::map<std::string, std::uint64_t> units{{"b", 1}};
-  std::uint64_t factor = 1;
-  for (const std::string prefix : {"k", "m", "g", "t"})
+  Units units{{"", 1}, {"b", 1}};
+  long double factor = 1;
+  for (const std::string prefix : {"k", "m", "g", "t"}) {
     units[prefix] = units[prefix + "b"] = units[prefix + "ib"] = factor *= 1024;
-  return quantity(units, "a size, such as 65536, 512K or 2G");
+  }
+  return quantity(units, 0, "a size, such as 65536, 512K or 1.5G");
 }
 
-CLI::Validator seconds() {
-  return quantity<double>({{"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}}, "a time, such as 2.5, 300ms or 10m");
+CLI::Validator nanoseconds() {
+  return quantity({{"", 1e9}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}}, 1,
+                  "a time, such as 2.5, 300ms or 10m");
 }
 
 void add_machine_options(CLI::App& app, Request& request) {
@@ -99,23 +101,19 @@ void add_confinement_options(CLI::App& app, Options& options) {
   };
   add_limit("--max-instructions", options.max_instructions, "Stop after N instructions")
       ->type_name("N")
-      ->transform(count());
+      ->transform(count(0));
   add_limit("--max-memory", options.max_memory, "Stop past SIZE of touched memory, such as 512M")
       ->type_name("SIZE")
       ->transform(size());
   add_limit("--max-output", options.max_output, "Stop past SIZE of output")->type_name("SIZE")->transform(size());
   add_limit("--max-processes", options.max_processes, "Fail fork past N processes and threads (8192)")
       ->type_name("N")
-      ->transform(count());
+      ->transform(count(1));
 
-  const auto set_timeout = [&options](double value) {
-    constexpr double century = 100 * 365 * 86400.0;  // Nanoseconds overflow after three.
-    options.timeout =
-        std::chrono::ceil<std::chrono::nanoseconds>(std::chrono::duration<double>(std::min(value, century)));
-  };
-  app.add_option_function<double>("--timeout", set_timeout, "Stop after SECONDS of real time")
+  const auto set_timeout = [&options](std::int64_t value) { options.timeout = std::chrono::nanoseconds(value); };
+  app.add_option_function<std::int64_t>("--timeout", set_timeout, "Stop after SECONDS of real time")
       ->type_name("SECONDS")
-      ->transform(seconds());
+      ->transform(nanoseconds());
 }
 
 Error usage_error(const std::string& message) { return {Error::Kind::other, message + " (see rex64 --help)"}; }
