@@ -30,6 +30,7 @@ add_subdirectory(emu)
 add_subdirectory(loader)
 add_subdirectory(syscalls)
 add_subdirectory(api)
+add_subdirectory(tools/trace)
 add_subdirectory(tools/cli)
 include(cmake/Package.cmake)
 

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "api/modules.hpp"
 #include "api/registers.hpp"
 #include "api/relay.hpp"
 #include "api/report.hpp"
@@ -80,6 +81,10 @@ struct Machine::Parts {
     return *current;
   }
 
+  bool has_survivors() const {
+    return ending && ending->reason != Stop::Reason::limit && kernel.has_living_processes();
+  }
+
   void refuse_observer() const {
     if (relay && relay->subject()) throw Error(Error::Kind::other, "an observer may not run or change the machine");
   }
@@ -88,6 +93,7 @@ struct Machine::Parts {
   std::unique_ptr<host::Host> host;
   sys::Kernel kernel;
   std::unique_ptr<api::Relay> relay;  // Null until there is an observer.
+  api::Modules modules;
   bool is_loaded = false;
   std::optional<Stop> ending;
 };
@@ -169,22 +175,27 @@ void Machine::observe(Observer* observer, const Interest& interest) {
 
 void Machine::pause() { parts_->kernel.pause(); }
 
+Stop Machine::finish_for(std::uint64_t instructions) {
+  const bool had_ended = parts_->ending.has_value();
+  Stop stop = run_for(instructions);
+  if (!parts_->has_survivors()) return stop;
+  stop = had_ended ? api::report(parts_->kernel.run(instructions), parts_->options) : Stop{};
+  if (stop.reason == Stop::Reason::limit) parts_->ending = stop;
+  return parts_->has_survivors() ? stop : *parts_->ending;
+}
+
 void Machine::finish() {
-  const Stop::Reason reason = run().reason;
-  if (reason == Stop::Reason::limit || reason == Stop::Reason::paused) return;
-  while (parts_->kernel.has_living_processes()) {
-    const sys::Outcome::Kind kind = parts_->kernel.run(no_budget).kind;
-    if (kind == sys::Outcome::Kind::limit || kind == sys::Outcome::Kind::budget) break;
-    if (kind == sys::Outcome::Kind::waiting) wait();
+  while (true) {
+    const Stop stop = finish_for(no_budget);
+    if (stop.has_ended()) break;
+    if (stop.reason == Stop::Reason::waiting) wait();
   }
   parts_->host->settle(!parts_->kernel.has_living_processes());
 }
 
 void Machine::exit_process(int status, int signal) {
   std::fflush(nullptr);
-  const bool has_survivors =
-      parts_->ending && parts_->ending->reason != Stop::Reason::limit && parts_->kernel.has_living_processes();
-  if (has_survivors) {
+  if (parts_->has_survivors()) {
     host::detach(status, signal);
     finish();
   }
@@ -216,6 +227,15 @@ std::vector<Mapping> Machine::mappings() const {
   std::vector<Mapping> mappings;
   for (const auto& [end, region] : parts_->task().space().regions().all()) mappings.push_back(api::mapping_of(region));
   return mappings;
+}
+
+std::optional<Mapping> Machine::mapping_at(std::uint64_t address) const {
+  const emu::Region* const region = parts_->task().space().regions().find(address);
+  return region ? std::optional(api::mapping_of(*region)) : std::nullopt;
+}
+
+std::vector<Module> Machine::modules() const {
+  return within_memory([&] { return parts_->modules.of(*parts_->task().memory); });
 }
 
 Statistics Machine::statistics() const {

@@ -95,6 +95,7 @@ void Relay::on_page(const emu::AddressSpace& space, const emu::PageEvent& event)
                  .kind = static_cast<PageEvent::Kind>(event.kind),
                  .range = {event.range.start, event.range.end},
                  .access = static_cast<PageEvent::Access>(event.access)};
+  if (running_->call.is_active) told.at.address -= syscall_length;
   if (const emu::Region* const region = space.regions().find(event.range.start)) told.mapping = mapping_of(*region);
   if (event.frame) told.frame = frame_numbers_.try_emplace(event.frame, frame_numbers_.size() + 1).first->second;
   tell(*running_, &Observer::on_page, told);

@@ -82,8 +82,17 @@ void Interpreter::step_observed(bool is_wanted) {
     site.facts = facts_of(std::span(site.bytes).first(space_->peek(cpu.rip, site.bytes)));
   }
 
+  const auto update_rflags = [&] {
+    const auto [left, right, mode] = core_.flags;
+    Flags& known = observation.known_flags;
+    if (((left ^ known.left) | (right ^ known.right) | (mode ^ known.mode)) != 0) {
+      known = {left, right, mode};
+      observation.known_status = known.status();
+    }
+    core_.cpu.rflags = (cpu.rflags & ~flag::status) | observation.known_status;
+  };
   CpuState& before = observation.before;
-  settle_flags();
+  update_rflags();
   if (site.facts.uses_other_registers) before = cpu;
   before.gpr = cpu.gpr;
   before.rip = cpu.rip;
@@ -92,7 +101,18 @@ void Interpreter::step_observed(bool is_wanted) {
   const u64 retired_before = stop_.retired;
   observation.log.start(site.facts);
   access_log_ = &observation.log;
-  run_from(site.point);
+  if (cpu.rflags & flag::trap) {
+    run_from(site.point);
+  } else {
+    // As run_from(), but without the jump that closes the block: it would be a fifth of the step's time.
+    const Record* record = enter(site.point);
+    while (record && cache_.origin(*record).address == site.address) record = perform_carefully(*record);
+    if (record) {
+      core_.cpu.rip = cache_.origin(*record).address;
+      --core_.budget;
+    }
+    count_retired();
+  }
   access_log_ = nullptr;
 
   const std::span<const ObservedAccess> accesses = observation.log.finish(*space_);
@@ -102,7 +122,7 @@ void Interpreter::step_observed(bool is_wanted) {
     observation.steps_to_linger = steps_after_watched_access;
   }
   if (!observation.observer) return;
-  settle_flags();
+  update_rflags();
   observation.observer->on_instruction({.number = retired_before + 1,
                                         .bytes = std::span(site.bytes).first(site.facts.length),
                                         .facts = site.facts,

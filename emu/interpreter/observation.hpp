@@ -4,6 +4,7 @@
 #include "emu/decode/disassemble.hpp"
 #include "emu/interpreter/access_log.hpp"
 #include "emu/interpreter/jump_table.hpp"
+#include "emu/isa/flags.hpp"
 #include "emu/observer.hpp"
 
 namespace rex64::emu {
@@ -27,6 +28,8 @@ struct Observation {
 
   u32 steps_to_linger = 0;
   std::optional<u64> interrupted_at;  // The breakpoint that has been reported, but whose instruction has not run.
+  Flags known_flags;                  // Most instructions leave them alone, which saves working out their bits.
+  u32 known_status = known_flags.status();
   CpuState before;
   AccessLog log;
   std::array<Site, 1 << 14> sites;  // Direct-mapped.

@@ -14,6 +14,7 @@
 #include "rex64/options.hpp"
 #include "rex64/state.hpp"
 #include "rex64/stop.hpp"
+#include "rex64/symbols.hpp"
 
 namespace rex64 {
 
@@ -23,7 +24,8 @@ std::string_view version();
 /// The calling process's environment, as NAME=VALUE words.
 std::vector<std::string> host_environment();
 
-/// Opens or empties a file for the caller's own output, which no guest inherits. Throws Error if it cannot.
+/// Opens or empties a file for the caller's own output, which no guest inherits; "-" is standard output.
+/// Throws Error if it cannot.
 std::FILE* create_private_stream(const std::string& path);
 /// Whether the stream leads to a terminal that understands ANSI colours.
 bool shows_colours(std::FILE* stream);
@@ -58,6 +60,8 @@ class Machine {
 
   /// Runs the processes that outlive the program to their end. Destroying the machine kills them instead.
   void finish();
+  /// As run_for(), but the program's ending is given only when no process is left.
+  Stop finish_for(std::uint64_t instructions);
   /// Ends the calling process as the program ended: by `signal`, or with `status` if that is 0. Whoever waits for it
   /// hears at once, while the processes that outlive the program go on in the background.
   [[noreturn]] void exit_process(int status, int signal = 0);
@@ -71,6 +75,9 @@ class Machine {
   std::size_t read_memory(std::uint64_t address, std::span<std::byte> bytes) const;
   std::size_t write_memory(std::uint64_t address, std::span<const std::byte> bytes);
   std::vector<Mapping> mappings() const;
+  std::optional<Mapping> mapping_at(std::uint64_t address) const;
+  /// The program comes first. Each file is read once, while it stays mapped.
+  std::vector<Module> modules() const;
 
   Statistics statistics() const;
 

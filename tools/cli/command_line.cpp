@@ -16,6 +16,7 @@ namespace {
 constexpr const char* footer = R"(Examples:
   rex64 ./hello                         Run a program; it needs no execute bit
   rex64 busybox sort big.txt            Find one in PATH, and pass it arguments
+  rex64 trace ./hello                   Show what it does (see rex64 trace --help)
   rex64 --sysroot ~/amd64 ./tool        Take x86-64 libraries from a folder
   rex64 --root box --no-network --timeout 10 --max-memory 256M /solution
                                         Run somebody else's code
@@ -26,11 +27,25 @@ a guest can do all that you can.
 The exit status is the guest's, or else 125 (a limit, a bad option or a failure
 of rex64), 126 (PROGRAM cannot run) or 127 (PROGRAM was not found).)";
 
+constexpr const char* trace_footer = R"(Examples:
+  rex64 trace --function main --no-libc ./hello    The instructions that you wrote
+  rex64 trace --show calls,syscalls ./hello        Calls as a tree, with syscalls
+  rex64 trace --watch counter ./hello              Who reads and writes a variable
+  rex64 trace --explain ./overflow                 What led to a crash
+  rex64 trace --format lackey -o hello.trace ./hello
+                                                   Input for a cache simulator
+
+A PLACE is a symbol, SYMBOL+OFFSET or an address that starts with 0x.
+What the filters leave out runs at full speed.)";
+
 struct HelpFormatter : CLI::Formatter {
-  HelpFormatter() { column_width(27); }
+  explicit HelpFormatter(std::string command) : command_(std::move(command)) { column_width(27); }
   std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
-    return "Usage: rex64 [run] [OPTIONS] PROGRAM [ARGS...]\n";
+    return "Usage: rex64 " + command_ + " [OPTIONS] PROGRAM [ARGS...]\n";
   }
+
+ private:
+  std::string command_;
 };
 
 template <class T>
@@ -116,24 +131,91 @@ void add_confinement_options(CLI::App& app, Options& options) {
       ->transform(nanoseconds());
 }
 
-Error usage_error(const std::string& message) { return {Error::Kind::other, message + " (see rex64 --help)"}; }
+// Each use of the option adds a value.
+CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector<std::string>& values,
+                      const std::string& help) {
+  return app.add_option(name, values, help)
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+void add_trace_options(CLI::App& app, trace::Settings& settings) {
+  using namespace trace;
+  static const std::map<std::string, bool Views::*> views{{"instructions", &Views::instructions},
+                                                          {"calls", &Views::calls},
+                                                          {"syscalls", &Views::syscalls},
+                                                          {"stack", &Views::stack},
+                                                          {"loader", &Views::loader},
+                                                          {"pages", &Views::pages}};
+  const auto show = [&settings](const std::vector<std::string>& names) {
+    for (const std::string& name : names) settings.views.*views.at(name) = true;
+  };
+  app.option_defaults()->group("What to show");
+  app.add_option_function<std::vector<std::string>>(
+         "--show", show,
+         "Any of instructions (the default), calls, syscalls,\nstack, loader and pages, with commas between")
+      ->type_name("VIEWS")
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->delimiter(',')
+      ->check(CLI::IsMember(views).description(""));
+  app.add_flag("--explain", settings.explains, "No trace, but the steps that led to a crash");
+
+  app.option_defaults()->group("Filters");
+  add_list(app, "--function", settings.functions, "Only this function and what it calls")->type_name("PLACE");
+  app.add_flag("--no-libc", settings.hides_libc, "Leave out the insides of the C library");
+  app.add_option("--from", settings.from, "Start here")->type_name("PLACE|STEP");
+  app.add_option("--to", settings.to, "Stop here, and run on untraced")->type_name("PLACE|STEP");
+  app.add_option_function<std::uint64_t>(
+         "--limit", [&settings](std::uint64_t value) { settings.limit = value; },
+         "Stop after N records, and run on untraced")
+      ->type_name("N")
+      ->transform(count(0));
+  add_list(app, "--watch", settings.watches, "Only instructions that read or write it")->type_name("PLACE[:SIZE]");
+
+  app.option_defaults()->group("Output");
+  app.add_option("-o,--output", settings.output, "Write to FILE (- is standard output), not standard error")
+      ->type_name("FILE");
+  add_choice(app, "--format", settings.format,
+             {{"text", FormatKind::text}, {"jsonl", FormatKind::jsonl}, {"lackey", FormatKind::lackey}},
+             "text (the default), jsonl or lackey")
+      ->type_name("NAME");
+  add_choice(app, "--syntax", settings.syntax, {{"att", Syntax::att}, {"intel", Syntax::intel}},
+             "att (the default) or intel")
+      ->type_name("NAME");
+  add_choice(app, "--color", settings.colour,
+             {{"auto", Colour::automatic}, {"always", Colour::always}, {"never", Colour::never}},
+             "auto (the default), always or never")
+      ->type_name("WHEN");
+  app.option_defaults()->group("Options");
+}
 
 }  // namespace
 
 std::optional<Request> parse_command_line(std::vector<std::string> words) {
-  if (!words.empty() && words.front() == "run") words.erase(words.begin());
   Request request;
+  if (!words.empty() && words.front() == "trace") request.trace.emplace();
+  if (request.trace || (!words.empty() && words.front() == "run")) words.erase(words.begin());
+  const std::string command = request.trace ? "rex64 trace" : "rex64";
+  const auto usage_error = [&command](const std::string& message) {
+    return Error(Error::Kind::other, message + " (see " + command + " --help)");
+  };
   // Most runs have no options, and setting the parser up would be a tenth of a short one.
   if (!words.empty() && !words.front().starts_with('-')) {
     request.command = std::move(words);
     return request;
   }
 
-  CLI::App app("Runs an x86-64 Linux program.", "rex64");
-  app.formatter(std::make_shared<HelpFormatter>())->footer(footer)->prefix_command();
+  CLI::App app(
+      request.trace ? "Runs an x86-64 Linux program, and shows what it does." : "Runs an x86-64 Linux program.",
+      "rex64");
+  app.formatter(std::make_shared<HelpFormatter>(request.trace ? "trace" : "[run]"))
+      ->footer(request.trace ? trace_footer : footer)
+      ->prefix_command();
   app.set_help_flag("-h,--help", "Print this help");
   app.set_version_flag("--version", "rex64 " + std::string(version()))->description("Print the version");
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  if (request.trace) add_trace_options(app, *request.trace);
   add_machine_options(app, request);
   add_confinement_options(app, request.options);
   try {
@@ -151,7 +233,12 @@ std::optional<Request> parse_command_line(std::vector<std::string> words) {
   } else if (!request.command.empty() && request.command.front().starts_with('-')) {
     throw usage_error("unknown option " + request.command.front());
   }
-  if (request.command.empty()) throw usage_error("no program to run; usage: rex64 [OPTIONS] PROGRAM [ARGS...]");
+  if (request.command.empty())
+    throw usage_error("no program to run; usage: " + command + " [OPTIONS] PROGRAM [ARGS...]");
+  if (request.trace) {
+    request.options.loads_low = request.trace->format == trace::FormatKind::lackey;
+    request.trace->quotes_source = request.options.root.empty();  // A confined program must not get host files printed.
+  }
   return request;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rex64/options.hpp"
+#include "trace.hpp"
 
 namespace rex64::cli {
 
@@ -14,6 +15,7 @@ struct Request {
   std::vector<std::string> command;  // PROGRAM and its arguments.
   bool prints_statistics = false;
   std::string status_file;
+  std::optional<trace::Settings> trace;
 };
 
 // Empty when the words ask only for help or the version, which it prints. Throws Error when they make no sense.

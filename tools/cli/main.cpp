@@ -65,9 +65,11 @@ Machine load(const Request& request) {
 
 [[noreturn]] void run(const Request& request) {
   const auto start = std::chrono::steady_clock::now();
+  std::optional<trace::Trace> trace;
+  if (request.trace) trace.emplace(*request.trace);
   Machine machine = load(request);
   StatusFile status_file(request.status_file);  // After loading, so that the guest does not inherit it.
-  const Stop stop = machine.run();
+  const Stop stop = trace ? trace->run(machine) : machine.run();
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
 
   if (stop.fault || stop.reason == Stop::Reason::limit) complain(stop.message.c_str());

@@ -1,0 +1,206 @@
+// DWARF 5, sections 2 to 5 and 7.5: the tree of entries in .debug_info.
+#include "api/debug_info/dwarf.hpp"
+
+namespace rex64::api::dwarf {
+namespace {
+
+namespace tag {
+constexpr u64 class_type = 0x02, enumeration = 0x04, parameter = 0x05, pointer = 0x0f, reference = 0x10,
+              structure = 0x13, type_name = 0x16, union_type = 0x17, base_type = 0x24, constant = 0x26,
+              subprogram = 0x2e, volatile_type = 0x35, restricted = 0x37, rvalue_reference = 0x42, atomic = 0x47;
+}
+namespace attribute {
+constexpr u64 name = 0x03, byte_size = 0x0b, stmt_list = 0x10, low_pc = 0x11, language = 0x13, comp_dir = 0x1b,
+              abstract_origin = 0x31, encoding = 0x3e, specification = 0x47, type = 0x49, str_offsets_base = 0x72,
+              addr_base = 0x73;
+}
+namespace encoded {
+constexpr u64 floating = 4, signed_number = 5, signed_char = 6;
+}
+
+constexpr u64 implicit_const = 0x21;
+constexpr int longest_chain = 32;
+constexpr std::size_t most_attributes = 64;
+constexpr std::size_t most_parameters = 64;
+
+// Those whose functions follow the psABI: the versions of C and C++.
+bool is_c_or_cpp(u64 language) {
+  constexpr u64 languages[] = {0x01, 0x02, 0x04, 0x0c, 0x19, 0x1a, 0x1d, 0x21, 0x2a, 0x2b, 0x2c};
+  return std::ranges::count(languages, language) > 0;
+}
+
+}  // namespace
+
+Info::Info(const Sections& sections) : sections_(sections) {
+  unless_damaged([this] {
+    for (Reader reader(sections_.info); !reader.is_done();) read_unit(reader);
+  });
+}
+
+void Info::read_unit(Reader& reader) {
+  Encoding encoding = read_unit_start(reader);
+  Reader header = reader;
+  reader.skip(encoding.end - reader.offset());
+  if (encoding.version >= 5) {
+    constexpr u8 compile_unit = 1;
+    if (header.read<u8>() != compile_unit) return;
+    encoding.address_size = header.read<u8>();
+  }
+  const Abbreviations& abbreviations = abbreviations_at(header.number(encoding.offset_size));
+  if (encoding.version < 5) encoding.address_size = header.read<u8>();
+
+  Unit& unit = units_[encoding.end] = {encoding, &abbreviations, header.offset()};
+  const Entry root = entry_at(unit.first_entry);
+  unit.language = root.language.number;
+  unit.encoding.str_offsets_base = root.str_offsets_base.number;
+  unit.encoding.addr_base = root.addr_base.number;
+  if (root.stmt_list) folders_[root.stmt_list.number] = root.comp_dir.string(sections_, unit.encoding);
+}
+
+const Info::Abbreviations& Info::abbreviations_at(u64 offset) {
+  const auto [place, is_new] = abbreviations_.try_emplace(offset);
+  if (!is_new) return place->second;
+  Reader reader(sections_.abbrev, offset);
+  while (const u64 code = reader.leb128()) {
+    Abbreviation& abbreviation = place->second[code] = {reader.leb128(), reader.read<u8>() != 0, {}};
+    while (true) {
+      const u64 name = reader.leb128();
+      const u64 form = reader.leb128();
+      if (name == 0 && form == 0) break;
+      if (abbreviation.attributes.size() == most_attributes) throw Damaged{};
+      abbreviation.attributes.push_back({name, form, form == implicit_const ? reader.leb128(true) : 0});
+    }
+  }
+  // Tables that overlap could take time and memory out of all proportion.
+  abbreviation_bytes_ += reader.offset() - offset;
+  if (abbreviation_bytes_ > sections_.abbrev.size()) throw Damaged{};
+  return place->second;
+}
+
+Info::Entry Info::entry_at(u64 offset) const {
+  static constexpr std::pair<u64, Value Entry::*> fields[] = {{attribute::name, &Entry::name},
+                                                              {attribute::type, &Entry::type},
+                                                              {attribute::abstract_origin, &Entry::origin},
+                                                              {attribute::specification, &Entry::origin},
+                                                              {attribute::low_pc, &Entry::low_pc},
+                                                              {attribute::byte_size, &Entry::byte_size},
+                                                              {attribute::encoding, &Entry::encoding},
+                                                              {attribute::language, &Entry::language},
+                                                              {attribute::stmt_list, &Entry::stmt_list},
+                                                              {attribute::comp_dir, &Entry::comp_dir},
+                                                              {attribute::str_offsets_base, &Entry::str_offsets_base},
+                                                              {attribute::addr_base, &Entry::addr_base}};
+
+  const auto unit = units_.upper_bound(offset);
+  if (unit == units_.end()) throw Damaged{};
+  Reader reader(sections_.info.first(unit->first), offset);
+  Entry entry{.unit = &unit->second};
+  if (const u64 code = reader.leb128()) {
+    const auto abbreviation = entry.unit->abbreviations->find(code);
+    if (abbreviation == entry.unit->abbreviations->end()) throw Damaged{};
+    entry.tag = abbreviation->second.tag;
+    entry.has_children = abbreviation->second.has_children;
+    for (const auto& [name, form, constant] : abbreviation->second.attributes) {
+      const Value value = form == implicit_const ? Value{Value::Kind::number, constant}
+                                                 : read_value(reader, form, entry.unit->encoding);
+      for (const auto& [wanted, field] : fields) {
+        if (name == wanted) entry.*field = value;
+      }
+    }
+  }
+  entry.next = reader.offset();
+  return entry;
+}
+
+// A definition leaves its name and type to its declaration.
+Info::Entry Info::with_origins(Entry entry) const {
+  if (entry.name) entry.name = {Value::Kind::text, 0, entry.name.string(sections_, entry.unit->encoding)};
+  for (int i = 0; i < longest_chain && entry.origin; ++i) {
+    const Entry origin = entry_at(entry.origin.number);
+    if (!entry.name && origin.name)
+      entry.name = {Value::Kind::text, 0, origin.name.string(sections_, origin.unit->encoding)};
+    if (!entry.type) entry.type = origin.type;
+    entry.origin = origin.origin;
+  }
+  return entry;
+}
+
+// Without typedefs and qualifiers. Its tag is zero for void.
+Info::Entry Info::underlying_type(Value type) const {
+  constexpr u64 wrappers[] = {tag::type_name, tag::constant, tag::volatile_type, tag::restricted, tag::atomic};
+  for (int i = 0; i < longest_chain && type; ++i) {
+    const Entry entry = entry_at(type.number);
+    if (std::ranges::count(wrappers, entry.tag) == 0) return entry;
+    type = entry.type;
+  }
+  return {};
+}
+
+Prototype::Value Info::value_of(const Entry& entry) const {
+  using enum Prototype::Type;
+  const Entry type = underlying_type(entry.type);
+  const std::string name(entry.name.text);
+  const auto size = static_cast<u32>(type.byte_size.number);
+  switch (type.tag) {
+    case 0:
+      return {nothing, 0, name};
+    case tag::base_type:
+      if (type.encoding.number == encoded::floating) return {floating, size, name};
+      if (type.encoding.number == encoded::signed_char) return {character, size, name};
+      return {type.encoding.number == encoded::signed_number ? signed_number : unsigned_number, size, name};
+    case tag::enumeration:
+      return {signed_number, size, name};
+    case tag::pointer:
+      return {underlying_type(type.type).encoding.number == encoded::signed_char ? string : pointer, sizeof(u64), name};
+    case tag::reference:
+    case tag::rvalue_reference:
+      return {pointer, sizeof(u64), name};
+    case tag::structure:
+    case tag::class_type:
+    case tag::union_type:
+      return {record, size, name};
+    default:
+      return {unknown, sizeof(u64), name};
+  }
+}
+
+void Info::index_functions() {
+  functions_.emplace();
+  for (const auto& listed : units_) {
+    const Unit& unit = listed.second;
+    if (!is_c_or_cpp(unit.language)) continue;
+    unless_damaged([&] {
+      for (u64 offset = unit.first_entry; offset < unit.encoding.end;) {
+        const Entry entry = entry_at(offset);
+        if (entry.tag == tag::subprogram && entry.low_pc)
+          functions_->emplace(entry.low_pc.address(sections_, unit.encoding), offset);
+        offset = entry.next;
+      }
+    });
+  }
+}
+
+std::optional<Prototype> Info::prototype_at(u64 function) {
+  if (!functions_) index_functions();
+  const auto found = functions_->find(function);
+  if (found == functions_->end()) return std::nullopt;
+  std::optional<Prototype> result;
+  unless_damaged([&] {
+    Entry entry = entry_at(found->second);
+    Prototype prototype{{}, value_of(with_origins(entry))};
+    for (int depth = entry.has_children; depth > 0; depth += entry.has_children - (entry.tag == 0)) {
+      entry = entry_at(entry.next);
+      if (depth == 1 && entry.tag == tag::parameter) prototype.parameters.push_back(value_of(with_origins(entry)));
+      if (prototype.parameters.size() > most_parameters) throw Damaged{};
+    }
+    result = std::move(prototype);
+  });
+  return result;
+}
+
+std::string_view Info::compilation_folder(u64 line_table) const {
+  const auto found = folders_.find(line_table);
+  return found == folders_.end() ? "" : found->second;
+}
+
+}  // namespace rex64::api::dwarf

@@ -1,0 +1,60 @@
+// A SymbolFile reads its ELF tables at once, and its DWARF when it is first asked for.
+#include "api/debug_info/dwarf.hpp"
+#include "api/debug_info/elf_tables.hpp"
+
+namespace rex64 {
+
+struct SymbolFile::Parts {
+  explicit Parts(std::vector<u8> bytes) : contents(std::move(bytes)), tables(contents) {
+    for (const Symbol& symbol : tables.symbols) {
+      const bool is_covered = !outermost.empty() && outermost.back()->range.contains(symbol.range.start);
+      if (!is_covered && symbol.range.end > symbol.range.start) outermost.push_back(&symbol);
+    }
+  }
+
+  api::dwarf::Sections dwarf_sections() const {
+    const auto section = [this](const std::string& name) { return tables.contents_of(".debug_" + name); };
+    return {section("info"),     section("abbrev"),      section("line"), section("str"),
+            section("line_str"), section("str_offsets"), section("addr")};
+  }
+  api::dwarf::Info& dwarf_info() { return info ? *info : info.emplace(dwarf_sections()); }
+
+  std::vector<u8> contents;
+  api::ElfTables tables;
+  std::vector<const Symbol*> outermost;  // Without aliases, and without labels inside functions.
+  std::optional<api::dwarf::Info> info;
+  std::optional<api::dwarf::Lines> lines;
+};
+
+SymbolFile::SymbolFile(std::vector<std::uint8_t> contents) : parts_(std::make_unique<Parts>(std::move(contents))) {}
+SymbolFile::~SymbolFile() = default;
+
+std::span<const Segment> SymbolFile::segments() const { return parts_->tables.segments; }
+std::span<const Section> SymbolFile::sections() const { return parts_->tables.sections; }
+std::span<const Symbol> SymbolFile::symbols() const { return parts_->tables.symbols; }
+std::span<const Symbol> SymbolFile::jump_slots() const { return parts_->tables.jump_slots; }
+bool SymbolFile::is_dynamic() const { return parts_->tables.is_dynamic; }
+bool SymbolFile::is_stripped() const { return parts_->tables.is_stripped; }
+
+const Section* SymbolFile::section_at(std::uint64_t address) const {
+  const auto after =
+      std::ranges::upper_bound(sections(), address, {}, [](const Section& section) { return section.range.start; });
+  return after != sections().begin() && std::prev(after)->range.contains(address) ? &*std::prev(after) : nullptr;
+}
+
+const Symbol* SymbolFile::symbol_at(std::uint64_t address) const {
+  const auto& all = parts_->outermost;
+  const auto found = std::ranges::upper_bound(all, address, {}, [](const Symbol* symbol) { return symbol->range.end; });
+  return found != all.end() && (*found)->range.contains(address) ? *found : nullptr;
+}
+
+std::optional<SourceLine> SymbolFile::line_at(std::uint64_t address) const {
+  if (!parts_->lines) parts_->lines.emplace(parts_->dwarf_sections(), parts_->dwarf_info());
+  return parts_->lines->at(address);
+}
+
+std::optional<Prototype> SymbolFile::prototype_at(std::uint64_t function) const {
+  return parts_->dwarf_info().prototype_at(function);
+}
+
+}  // namespace rex64

@@ -1,0 +1,88 @@
+// What an ELF file says about its addresses: sections, symbols, source lines and the types of functions.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "rex64/observer.hpp"
+
+namespace rex64 {
+
+struct Segment {
+  AddressRange range;
+  std::uint64_t file_offset = 0;
+  std::uint64_t file_size = 0;
+  bool readable = false;
+  bool writable = false;
+  bool executable = false;
+};
+
+struct Section {
+  std::string name;
+  AddressRange range;
+  bool executable = false;
+};
+
+struct Symbol {
+  std::string name;  ///< Demangled, and without a version. A stub of the PLT is "puts@plt", and its slot "puts@got".
+  std::string raw_name;  ///< As in the file, when that differs.
+  AddressRange range;    ///< A label without a size reaches to the next symbol.
+  bool is_function = false;
+};
+
+struct SourceLine {
+  std::string path;
+  std::uint32_t number = 0;
+};
+
+struct Prototype {
+  enum class Type { unknown, nothing, signed_number, unsigned_number, character, pointer, string, floating, record };
+  struct Value {
+    Type type = Type::unknown;
+    std::uint32_t size = 8;
+    std::string name{};
+  };
+
+  std::vector<Value> parameters;
+  Value result{};
+};
+
+/// Addresses here are the file's own. Whatever is damaged or missing costs only its answers. Names are the file's
+/// bytes, so escape them before printing.
+class SymbolFile {
+ public:
+  explicit SymbolFile(std::vector<std::uint8_t> contents);
+  ~SymbolFile();
+
+  std::span<const Segment> segments() const;
+  std::span<const Section> sections() const;  ///< Those that are loaded.
+  std::span<const Symbol> symbols() const;    ///< By address, and the best name for each first.
+  std::span<const Symbol> jump_slots()
+      const;                ///< The slots of the GOT that can be bound lazily, by their functions' names.
+  bool is_dynamic() const;  ///< It names an interpreter.
+  bool is_stripped() const;
+
+  const Section* section_at(std::uint64_t address) const;
+  const Symbol* symbol_at(std::uint64_t address) const;
+  /// These two read DWARF 2 to 5.
+  std::optional<SourceLine> line_at(std::uint64_t address) const;
+  std::optional<Prototype> prototype_at(std::uint64_t function) const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+/// An ELF file whose code a process has mapped.
+struct Module {
+  std::string path;
+  std::uint64_t bias = 0;  ///< From the file's addresses to the process's.
+  AddressRange range;      ///< In the process.
+  std::shared_ptr<const SymbolFile> file;
+};
+
+}  // namespace rex64

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(rex64_trace STATIC ${sources})
+target_include_directories(rex64_trace INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(rex64_trace PUBLIC rex64::rex64 PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
+rex64_warnings(rex64_trace)

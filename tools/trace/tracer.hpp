@@ -1,0 +1,95 @@
+// The observer: it keeps track of threads, decides what is shown, and asks the machine for no more than that needs.
+#pragma once
+
+#include <unordered_map>
+
+#include "explanation.hpp"
+#include "filter.hpp"
+#include "stack_view.hpp"
+
+namespace rex64::trace {
+
+class Tracer final : Observer, CallStack::Listener {
+ public:
+  Tracer(Machine& machine, const Settings& settings, Output& output);
+  Tracer(const Tracer&) = delete;
+  Tracer& operator=(const Tracer&) = delete;
+  ~Tracer() override;
+
+  Stop run();
+
+ private:
+  enum class Phase { before, showing, after };
+
+  struct Thread {
+    int tid = 0;
+    CallStack calls{};
+    std::size_t chosen_frames = 0;
+    std::size_t shown_frames = 0;
+    Explanation explanation{};
+
+    // Of the syscall that it is in.
+    bool is_blocked = false;
+    std::optional<KeptStep> instruction{};  // It is written when its result is known.
+    std::vector<Event> consequences{};      // And these after it.
+    std::vector<std::vector<u8>> watched_bytes{};
+    bool is_in_syscall = false;
+  };
+
+  void on_step(const Step& step) override;
+  void on_breakpoint(const Moment& at) override;
+  void on_syscall(const SyscallEvent& call) override;
+  void on_task(const TaskEvent& change) override;
+  void on_signal(const SignalEvent& taken) override;
+  void on_page(const PageEvent& page) override;
+
+  Entry entry_at(u64 address) override;
+  u64 word_at(u64 address) override { return read_word(machine_, address); }
+  void on_enter(Frame& frame, const Moment& at, const Step::State& state) override;
+  void on_leave(const Frame& frame, Ending ending, const Moment& at, const Step::State& state) override;
+
+  void turn_to(const Moment& at);
+  void refresh_names();
+  void start_program(const Moment& at);
+  void check_names();
+  void set_phase(Phase phase);
+  void update_interest();
+  u64 steps_to_next_bound();
+
+  bool is_showing() const {
+    return phase_ == Phase::showing && (settings_.functions.empty() || thread_->chosen_frames > 0);
+  }
+  bool is_own(u64 address) const { return !settings_.hides_libc || filter_.current().is_own(address); }
+  void show(const Step& step, std::string_view fault = {});
+  void show(Event event);
+  void count_record();
+  void show_syscall_instruction();
+  void end_syscall(const SyscallEvent& call);
+  void show_faulting_instruction(const SignalEvent& signal);
+  std::vector<std::vector<u8>> read_watched() const;
+  void show_watched_changes(const SyscallEvent& call);
+
+  Machine& machine_;
+  const Settings& settings_;
+  const Views& views_;
+  Output& output_;
+  std::unique_ptr<Format> format_;
+  Names names_;
+  Arguments arguments_{machine_, names_};
+  StackView stack_view_{machine_, names_, arguments_};
+  Filter filter_;
+  const bool follows_calls_;
+
+  Phase phase_ = Phase::before;
+  u64 records_left_;
+  std::unordered_map<int, Thread> threads_;
+  Thread* thread_ = nullptr;  // Of the latest event.
+  int pid_ = 0;
+  std::size_t chosen_threads_ = 0;
+  std::vector<AddressRange> got_slots_;
+  std::optional<u64> entry_point_;  // Until the first program gets there, with its libraries loaded.
+  std::string complaint_;           // It ends the run.
+  bool has_explained_ = false;
+};
+
+}  // namespace rex64::trace
