@@ -123,6 +123,7 @@ class PosixSocket final : public Socket {
   Result<u64> send(const OutgoingMessage& message, u32 flags) override {
     std::vector<u8> controls;
     std::vector<int> descriptors;
+    descriptors.reserve(message.files.size());
     for (const File* file : message.files) descriptors.push_back(descriptor_of(*file));
     if (!descriptors.empty()) {
       append_control(controls, SOL_SOCKET, SCM_RIGHTS, descriptors.data(), descriptors.size() * sizeof(int));

@@ -118,7 +118,7 @@ Result<std::shared_ptr<File>> HostFile::reopen(Task& task, u32 flags) {
   if (is_foreign && (type() != abi::s_ifreg || (flags & (abi::o_accmode | abi::o_trunc)))) return shared_from_this();
   auto handle = handle_->reopen(flags);
   if (handle.failed_with(Errno::eopnotsupp) && is_no_wider) return shared_from_this();
-  const auto file = make_host_file(task, {REX64_TRY(std::move(handle)), flags, own_status(), name()});
+  auto file = make_host_file(task, {REX64_TRY(std::move(handle)), flags, own_status(), name()});
   file->is_output = is_output;
   file->is_foreign = is_foreign;
   return file;
@@ -142,7 +142,7 @@ Result<std::shared_ptr<File>> adopt_outside_file(Task& task, std::shared_ptr<hos
   if (path.empty() || (is_confined && path.starts_with('/')))
     path = "inherited:[" + std::to_string(status.id.inode) + ']';
   if (status.type() != abi::s_ififo && status.type() != abi::s_ifsock) flags |= abi::o_largefile;
-  const auto file = make_host_file(task, {std::move(handle), flags, status, path});
+  auto file = make_host_file(task, {std::move(handle), flags, status, path});
   file->is_foreign = is_confined;
   return file;
 }

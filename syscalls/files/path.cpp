@@ -250,7 +250,7 @@ Result<host::FileStatus> Target::status(Task& task) const {
   return file_system(task).status(REX64_TRY(entry()));
 }
 
-Result<Target> resolve(Task& task, Fd base, std::string path, Last last) {
+Result<Target> resolve(Task& task, Fd base, const std::string& path, Last last) {
   if (path.empty()) return Errno::enoent;
   Directory start = path.starts_with('/') ? task.fs->root : REX64_TRY(base_directory(task, base));
   Target target = REX64_TRY(Walk(task, last).from(std::move(start), path));
@@ -279,7 +279,7 @@ Result<Target> resolve_at(Task& task, Fd base, InString path, u32 flags) {
 Result<Target> target_of(Task& task, Fd fd) { return Target{.file = REX64_TRY(file_of(task, fd))->shared_from_this()}; }
 
 Result<Directory> as_directory(Task& task, const Target& target) {
-  const Directory directory = REX64_TRY(target.file ? directory_of(*target.file) : Walk::enter(task, target));
+  Directory directory = REX64_TRY(target.file ? directory_of(*target.file) : Walk::enter(task, target));
   if (directory.origin == Origin::synthetic) return directory;
   return REX64_TRY(file_system(task).status({*directory.handle, "."})).id == task.fs->root_id ? task.fs->root
                                                                                               : directory;

@@ -49,7 +49,7 @@ enum class Last : u8 {
   entry,  // It is to be made, removed or renamed: never follow it, and leave "." and ".." as they are.
 };
 
-Result<Target> resolve(Task& task, Fd base, std::string path, Last last);
+Result<Target> resolve(Task& task, Fd base, const std::string& path, Last last);
 Result<Target> resolve(Task& task, Fd base, InString path, Last last);
 // With the meanings of AT_SYMLINK_NOFOLLOW and AT_EMPTY_PATH; other flags give EINVAL.
 Result<Target> resolve_at(Task& task, Fd base, InString path, u32 flags);

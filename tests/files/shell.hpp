@@ -16,8 +16,9 @@ class ShellTest : public testing::Test {
   // The script can use $rex64, $busybox and $outside. Its errors come with its output.
   std::string shell(const std::string& script) const {
     const std::string start = "exec 2>&1; rex64=$1 outside=$2 busybox=$(command -v busybox)\n";
-    const Outcome outcome = run({"sh", "-c", start + script, "sh", rex64_path(), REX64_GUESTS "/outside"},
-                                {.folder = folder_.path(), .time_limit = std::chrono::seconds{60}});
+    const Outcome outcome =
+        run({"sh", "-c", start + script, "sh", rex64_path(), std::string(REX64_GUESTS) + "/outside"},
+            {.folder = folder_.path(), .time_limit = std::chrono::seconds{60}});
     EXPECT_FALSE(outcome.timed_out);
     return outcome.output;
   }

@@ -69,7 +69,7 @@ Result<std::shared_ptr<Binding>> UnixNamespace::bind(Task& task, host::Socket& s
     size_after_sweep_ = bindings_.size();
   }
   const std::string reported = REX64_TRY(socket.local_address()).data;
-  const auto binding = std::make_shared<Binding>(Binding{name.empty() ? reported : name, credentials_of(task)});
+  auto binding = std::make_shared<Binding>(Binding{name.empty() ? reported : name, credentials_of(task)});
   bindings_[key] = bindings_[reported] = binding;
   return binding;
 }

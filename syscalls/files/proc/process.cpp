@@ -109,7 +109,7 @@ std::optional<Node> descriptor_node(Task& task, Task& thread, std::string_view d
   const std::string text =
       fmt::format("pos:\t{}\nflags:\t0{:o}\nmnt_id:\t1\nino:\t{}\n", slot->file->seek(0, abi::seek_cur).value_or(0),
                   slot->file->flags() | (slot->closes_on_exec ? abi::o_cloexec : 0), slot->file->id().inode);
-  return text_node([text](Task&) { return text; });
+  return text_node([text](Task&) { return Result<std::string>(text); });
 }
 
 // What only a living process has, and only its own user may see.

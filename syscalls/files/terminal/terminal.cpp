@@ -46,7 +46,7 @@ class HostTerminalDevice final : public TerminalDevice, public std::enable_share
     std::shared_ptr<host::File> opened = handle.lock();
     if (controls_emulator_ && !is_confined) opened = REX64_TRY(file_system(task).open_controlling_terminal());
     if (!opened) return Errno::enxio;
-    const auto file = std::make_shared<HostTerminalFile>(
+    auto file = std::make_shared<HostTerminalFile>(
         task.kernel, Opened{opened, opening.flags, opening.status, opening.path}, shared_from_this());
     file->is_foreign = is_confined;
     return file;
