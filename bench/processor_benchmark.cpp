@@ -59,6 +59,7 @@ class Loop : Surroundings {
   // Items are instructions.
   void measure(benchmark::State& state) {
     constexpr u64 slice = 1'000'000;
+    run(slice);  // Decodes the code and touches the data.
     while (state.KeepRunningBatch(slice)) {
       if (!run(slice)) return state.SkipWithError("the loop faulted");
     }
