@@ -19,8 +19,7 @@ if(WIN32)
   target_compile_definitions(rex64_host PRIVATE WIN32_LEAN_AND_MEAN)
 endif()
 
-option(REX64_PORTABLE_HOST "Use only POSIX on Linux too, as on macOS and FreeBSD" OFF)
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT REX64_PORTABLE_HOST)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_compile_definitions(rex64_host PRIVATE REX64_LINUX_HOST)
 endif()
 

@@ -25,6 +25,14 @@ if(REX64_GO)
   rex64_compare(hosts.go records)
 endif()
 
+# rex64 with Linux's shortcuts off, as macOS and FreeBSD have it. These objects take the place of the library's own.
+file(GLOB portable_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/host/posix/*.cpp)
+add_executable(rex64_posix EXCLUDE_FROM_ALL ${portable_sources} $<TARGET_OBJECTS:rex64>)
+set_target_properties(rex64_posix PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_include_directories(rex64_posix PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(rex64_posix PRIVATE $<TARGET_PROPERTY:rex64,LINK_LIBRARIES> tl::expected)
+rex64_warnings(rex64_posix)
+
 add_test(NAME hosts.big_endian_is_refused
          COMMAND ${CMAKE_COMMAND} -DCMAKE_CXX_BYTE_ORDER=BIG_ENDIAN -P ${PROJECT_SOURCE_DIR}/cmake/ByteOrder.cmake)
 set_tests_properties(hosts.big_endian_is_refused PROPERTIES PASS_REGULAR_EXPRESSION "needs a little-endian host")
