@@ -1,14 +1,15 @@
-// The Host of a WebAssembly build under Node. It never returns to Node's event loop, so no signal or socket reaches it.
+// The Host of a WebAssembly build under Node. It never returns to Node's event loop, so no signal or network reaches
+// it.
 #include "host/host.hpp"
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "host/environment.hpp"
+#include "host/local_socket.hpp"
 #include "host/node/bridge.hpp"
 #include "host/node/file_system.hpp"
 #include "host/poller.hpp"
-#include "host/socket.hpp"
 
 namespace rex64::host {
 namespace {
@@ -39,19 +40,10 @@ class NodePoller final : public Poller {
   bool is_interrupted_ = false;
 };
 
-class NoNetwork final : public Network {
- public:
-  Result<std::unique_ptr<File>> open_socket(SocketKind /*kind*/) override { return Errno::eafnosupport; }
-  Result<std::array<std::unique_ptr<File>, 2>> open_socket_pair(SocketKind /*kind*/) override {
-    return Errno::eafnosupport;
-  }
-  std::vector<NetworkInterface> interfaces() override { return {}; }
-};
-
 class NodeHost final : public Host {
  public:
   FileSystem& file_system() override { return *file_system_; }
-  Network& network() override { return network_; }
+  Network& network() override { return *network_; }
   Poller& poller() override { return poller_; }
 
   i64 now(Clock clock) override {
@@ -85,7 +77,7 @@ class NodeHost final : public Host {
 
  private:
   std::unique_ptr<FileSystem> file_system_ = make_file_system();
-  NoNetwork network_;
+  std::unique_ptr<Network> network_ = make_local_network(*file_system_, NodeHost::starting_state().credentials);
   NodePoller poller_;
 };
 
