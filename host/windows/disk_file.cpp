@@ -53,8 +53,7 @@ DiskFile::DiskFile(std::shared_ptr<Inodes> inodes, nt::Opened opened, ACCESS_MAS
 DiskFile::Opened DiskFile::adopt(const std::shared_ptr<Inodes>& inodes, nt::Opened opened, ACCESS_MASK access,
                                  std::optional<u64> volume) {
   const HANDLE handle = opened.handle.get();
-  const auto index = REX64_TRY(nt::query<FILE_INTERNAL_INFORMATION>(handle, FileInternalInformation)).IndexNumber;
-  const FileId id{volume ? *volume : nt::volume_of(handle).value_or(0), u64(index.QuadPart)};
+  const FileId id{volume ? *volume : nt::volume_of(handle).value_or(0), REX64_TRY(nt::index_of(handle))};
   return std::make_unique<DiskFile>(inodes, std::move(opened), access, id);
 }
 
@@ -161,6 +160,7 @@ Result<> DiskFile::set_mode(u32 mode) {
     REX64_TRY(nt::set_read_only(writer->handle(), is_read_only));
   }
   inodes_->modes[inode_->id] = mode & ~s_ifmt;
+  inodes_->has_closed_directory |= type() == s_ifdir && !(mode & 0100);
   return {};
 }
 

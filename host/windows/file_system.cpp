@@ -1,6 +1,8 @@
 // Names in Windows's directories.
 #include "host/windows/file_system.hpp"
 
+#include <algorithm>
+
 #include "host/windows/fifo.hpp"
 #include "host/windows/names.hpp"
 #include "host/windows/paths.hpp"
@@ -60,9 +62,10 @@ class WindowsFileSystem final : public FileSystem {
   Result<std::string> real_path(const std::string& path) override {
     if (path == "/") return path;
     const std::wstring real = REX64_TRY(follow(path));
-    const std::string guest = path_to_guest(real).value_or(narrow(real));
-    // One drive's root is not "/", from which the other drives can be reached.
-    return guest == "/" && path != "." ? narrow(real) : guest;
+    auto guest = path_to_guest(real);
+    if (!guest) guest = path_to_guest(REX64_TRY(path_to_host(path)));  // A share may have been given a drive letter.
+    if (guest == "/") guest = drive_to_guest(real);                    // "/" leads to the other drives too.
+    return guest.value_or(narrow(real));
   }
 
   Result<std::unique_ptr<File>> open_path(const std::string& path, u32 flags) override {
@@ -86,6 +89,16 @@ class WindowsFileSystem final : public FileSystem {
     REX64_TRY(file->apply_flags(flags));
     if (file->type() == s_ififo && !(flags & o_path)) return Fifo::open(std::move(file), flags);
     return file;
+  }
+
+  Result<std::unique_ptr<File>> descend(File& base, const std::string& names) override {
+    const std::string first = names.substr(0, names.find('/'));
+    if (inodes_->has_closed_directory || drive_at({base, first})) return Errno::enosys;
+    Place place = REX64_TRY(place_of({base, names}));
+    std::ranges::replace(place.name, L'/', L'\\');
+    auto directory = REX64_TRY(place.directory.open_child(place.name, {.refuses_links = true}));
+    REX64_TRY(directory->apply_flags(o_path | o_directory));
+    return directory;
   }
 
   Result<> make_directory(Entry entry, u32 mode) override {

@@ -39,6 +39,7 @@ class Inodes {
   // What guests have set and Windows cannot store lasts as long as the machine.
   std::map<FileId, u32> modes;
   std::map<FileId, FileTime> exact_times;  // Of modification, where 100 ns is too coarse.
+  bool has_closed_directory = false;       // One that its owner may not search.
 
   void forget(FileId id) {
     modes.erase(id);

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <limits>
 
+#include "host/windows/paths.hpp"
 #include "host/windows/text.hpp"
 
 namespace rex64::host::nt {
@@ -14,7 +15,7 @@ namespace {
 
 // Newer than MinGW's headers.
 constexpr int disposition_information_ex = 64, rename_information_ex = 65;
-constexpr DWORD rename_ignoring_read_only = 0x40;
+constexpr DWORD rename_ignoring_read_only = 0x40, do_not_reparse = 0x1000;
 
 constexpr u64 ntfs_magic = 0x5346544e;
 
@@ -60,7 +61,8 @@ Result<Opened> open(Name name, const Opening& opening) {
   const auto size = USHORT(name.name.size() * sizeof(wchar_t));
   UNICODE_STRING text{size, size, const_cast<wchar_t*>(name.name.data())};
   OBJECT_ATTRIBUTES object{};
-  InitializeObjectAttributes(&object, &text, OBJ_CASE_INSENSITIVE, name.directory, nullptr);
+  InitializeObjectAttributes(&object, &text, OBJ_CASE_INSENSITIVE | (opening.refuses_links ? do_not_reparse : 0),
+                             name.directory, nullptr);
   IO_STATUS_BLOCK io{};
   HANDLE handle = nullptr;
   REX64_TRY(
@@ -88,6 +90,12 @@ Result<u64> write(HANDLE file, std::string_view bytes, std::optional<u64> offset
 
 Result<u64> size_of(HANDLE file) {
   return REX64_TRY(query<FILE_STANDARD_INFORMATION>(file, FileStandardInformation)).EndOfFile.QuadPart;
+}
+
+// Some network and cloud drives do not number their files.
+Result<u64> index_of(HANDLE file) {
+  const i64 index = query<i64>(file, FileInternalInformation).value_or(0);
+  return index != 0 && index != -1 ? u64(index) : std::hash<std::wstring>{}(REX64_TRY(path_of(file)));
 }
 
 Result<u64> volume_of(HANDLE file) {

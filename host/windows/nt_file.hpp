@@ -19,6 +19,7 @@ struct Opening {
   ULONG disposition = FILE_OPEN;
   ULONG options = 0;
   ULONG attributes = FILE_ATTRIBUTE_NORMAL;
+  bool refuses_links = false;  // Fails if a reparse point lies on the way.
 };
 
 struct Opened {
@@ -48,6 +49,7 @@ Result<u64> read(HANDLE file, std::span<char> bytes, std::optional<u64> offset);
 Result<u64> write(HANDLE file, std::string_view bytes, std::optional<u64> offset);
 
 Result<u64> size_of(HANDLE file);
+Result<u64> index_of(HANDLE file);
 Result<u64> volume_of(HANDLE file);
 Result<VolumeStatus> volume_status(HANDLE file);
 Result<std::vector<DirectoryEntry>> list(HANDLE directory);

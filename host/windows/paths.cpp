@@ -2,6 +2,7 @@
 #include "host/windows/paths.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "host/windows/text.hpp"
 
@@ -38,6 +39,11 @@ std::optional<std::wstring> drive_named(std::string_view name) {
   return GetDriveTypeW(root.c_str()) == DRIVE_NO_ROOT_DIR ? std::nullopt : std::optional(root);
 }
 
+std::optional<std::string> drive_to_guest(std::wstring_view path) {
+  if (!has_drive(path)) return std::nullopt;
+  return std::string{'/', char(std::tolower(u8(path[0])))};
+}
+
 std::wstring root_of(std::wstring_view path) {
   const std::size_t end = path.starts_with(share_prefix) ? path.find(L'\\', path.find(L'\\', 2) + 1) : path.find(L'\\');
   return std::wstring(path.substr(0, end)) + L'\\';
@@ -51,8 +57,8 @@ std::optional<std::string> path_to_guest(std::wstring_view path) {
   const std::string names = names_to_guest(full->substr(std::min(root.size(), full->size())));
   // A folder that is named like a drive has to be reached through its own drive's name.
   if (are_alike(root, working_root()) && !drive_named(names.substr(0, names.find('/')))) return '/' + names;
-  if (!has_drive(root)) return std::nullopt;
-  return std::string{'/', char(root[0] | 0x20)} + (names.empty() ? "" : "/") + names;
+  const auto drive = drive_to_guest(root);
+  return drive && !names.empty() ? *drive + '/' + names : drive;
 }
 
 Result<std::wstring> path_to_host(std::string_view path) {

@@ -11,6 +11,9 @@ namespace rex64::host {
 // "D:\" for the name "d", if there is such a drive.
 std::optional<std::wstring> drive_named(std::string_view name);
 
+// "/d" for a path on drive D.
+std::optional<std::string> drive_to_guest(std::wstring_view path);
+
 // "C:\" or "\\server\share\", for a full path.
 std::wstring root_of(std::wstring_view path);
 

@@ -143,6 +143,10 @@ class OwnDrive(InFolder):
         output = self.shell("pwd; ls /; ls /t; ls -d /c/windows; cd /c/windows; cd -P ../..; ls", busybox="./busybox")
         self.assertEqual(output.split(), ["/work", "work", "work", "/c/windows", "work"])
 
+    def test_a_drive_as_the_root_hides_the_others(self) -> None:
+        self.folder = self.folder.parent
+        self.assertEqual(self.shell("pwd; test -e /c || echo no", "--root", ".", busybox="work/busybox"), "/\nno\n")
+
     def test_the_program_may_be_named_as_windows_would(self) -> None:
         for path in (".\\busybox", "T:\\work\\busybox", "t:/work/busybox", "Z:" + BUSYBOX.replace("/", "\\")):
             self.assertEqual(self.rex64(path, "echo", "ran"), b"ran\n")
