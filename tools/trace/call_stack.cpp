@@ -93,7 +93,8 @@ void CallStack::note_writes(const Step& step) {
     }
     canary_ = 0;
   }
-  const auto* const saved = std::ranges::find(callee_saved, pushed_register(step.bytes));
+  // NOLINTNEXTLINE(readability-qualified-auto): it is no pointer in libc++.
+  const auto saved = std::ranges::find(callee_saved, pushed_register(step.bytes));
   if (saved == callee_saved.end() || frame.is_outermost) return;
   u64& place = frame.saved_at[saved - callee_saved.begin()];
   if (place == 0) place = access.address;
