@@ -134,7 +134,7 @@ Result<> DiskFile::apply_flags(u32 flags) {
 
 Result<std::unique_ptr<File>> DiskFile::reopen(u32 flags) {
   auto file = open_again({access_for(flags)});
-  if (!file) return file.failed_with(Errno::enoent) ? Errno::eopnotsupp : file.error();
+  if (!file) return file.failed_with(Errno::eacces) && own_position_ ? Errno::eacces : Errno::eopnotsupp;
   REX64_TRY((*file)->apply_flags(flags & ~o_creat));
   return file.take();
 }

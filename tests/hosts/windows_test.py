@@ -52,6 +52,11 @@ class Streams(InFolder):
         done = subprocess.run(["sh", "-c", script, RUN, BUSYBOX], input=b"one\ntwo\n", capture_output=True)
         self.assertEqual(done.stdout, b"two\n")
 
+    def test_redirected_files_can_be_opened_by_their_names_in_dev(self) -> None:
+        script = 'echo text > in; "$0" "$1" sh -c "cat /dev/stdin > /dev/stdout" < in > out'
+        subprocess.run(["sh", "-c", script, RUN, BUSYBOX], cwd=self.folder, check=True)
+        self.assertEqual((self.folder / "out").read_bytes(), b"text\n")
+
     def test_a_slow_reader_gets_everything_in_order(self) -> None:
         script = '"$0" "$1" sh -c "seq 30000; echo error >&2; echo last" 2>&1 | (sleep 2; tail -n 3)'
         done = subprocess.run(["sh", "-c", script, RUN, BUSYBOX], capture_output=True)

@@ -9,10 +9,12 @@
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <system_error>
+#include <utility>
 
 extern char** environ;
 
@@ -118,7 +120,13 @@ Outcome run(const Words& command, const Setting& setting) {
 
 Outcome run_rex64(Words arguments, const Setting& setting) {
   arguments.insert(arguments.begin(), rex64_path());
-  return run(arguments, setting);
+  Outcome outcome = run(arguments, setting);
+  // No signal can end a process on Windows, so there the command's status is what a shell would show.
+  const char* const host = std::getenv("REX64_HOST");
+  if (host && std::string_view(host) == "windows" && outcome.status > 128 && outcome.status <= 128 + 64) {
+    outcome.signal = std::exchange(outcome.status, -1) - 128;
+  }
+  return outcome;
 }
 
 std::string rex64_path() {
