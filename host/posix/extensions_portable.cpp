@@ -42,6 +42,16 @@ int poll_with_terminals(std::span<pollfd> descriptors, std::chrono::nanoseconds 
   return int(std::ranges::count_if(descriptors, &pollfd::revents));
 }
 
+// For a file that is known only by its descriptor. Access control lists are left out.
+bool mode_allows(const struct stat& file, int access) {
+  if (geteuid() == 0) return !(access & X_OK) || (file.st_mode & 0111);
+  std::vector<gid_t> groups(std::max(getgroups(0, nullptr), 0));
+  groups.resize(std::max(getgroups(int(groups.size()), groups.data()), 0));
+  const bool is_member = file.st_gid == getegid() || std::ranges::count(groups, file.st_gid) != 0;
+  const int shift = file.st_uid == geteuid() ? 6 : is_member ? 3 : 0;
+  return (int(file.st_mode >> shift) & access) == access;
+}
+
 }  // namespace
 
 Result<int> open_flags(u32 flags) {
@@ -75,6 +85,9 @@ int poll(std::span<pollfd> descriptors, std::chrono::nanoseconds timeout) {
 // FreeBSD's faccessat() always follows links.
 Result<> check_access(int directory, const std::string& path, int access, int flags) {
   struct stat found{};
+  if (path == "." && fstat(directory, &found) == 0 && !S_ISDIR(found.st_mode)) {
+    return mode_allows(found, access) ? Result<>() : Errno::eacces;
+  }
   if (fstatat(directory, path.c_str(), &found, flags) == 0 && S_ISLNK(found.st_mode)) return {};
   return checked(faccessat(directory, path.c_str(), access, AT_EACCESS));
 }
