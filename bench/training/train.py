@@ -121,7 +121,7 @@ def choose(chooser: Path, weights: dict[Run, float], budget: int) -> list[Run]:
     for run, weight in weights.items():
         for name in run:
             totals[name] += weight
-    usable = [name for name in totals if not re.search(r"^plain$|anonymous|lambda|x87|&", name)]
+    usable = [name for name in totals if not re.search(r"^plain$|anonymous|lambda|x87", name)]
     parts = sorted(usable, key=lambda name: -totals[name])[:MAX_PART_COUNT]
     numbers = {name: str(number) for number, name in enumerate(parts, 1)}
     samples = "".join(f"{weight} {' '.join(numbers.get(name, '0') for name in run)}\n" for run, weight in weights.items())
