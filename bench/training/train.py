@@ -124,7 +124,8 @@ def choose(chooser: Path, weights: dict[Run, float], budget: int) -> list[Run]:
     usable = [name for name in totals if not re.search(r"^plain$|anonymous|lambda|x87", name)]
     parts = sorted(usable, key=lambda name: -totals[name])[:MAX_PART_COUNT]
     numbers = {name: str(number) for number, name in enumerate(parts, 1)}
-    samples = "".join(f"{weight} {' '.join(numbers.get(name, '0') for name in run)}\n" for run, weight in weights.items())
+    samples = "\n".join(" ".join([str(weight), *(numbers.get(name, "0") for name in run)])
+                        for run, weight in weights.items())
     picks = subprocess.run([chooser, str(budget)], input=samples, capture_output=True, text=True, check=True).stdout
     return [tuple(parts[int(number) - 1] for number in line.split()) for line in picks.splitlines()]
 

@@ -114,6 +114,14 @@ EntryPoint CodeCache::translate(Page& page, u16 offset, bool is_single) {
   return {u32{sizeof(Record)} * first, 0};
 }
 
+void CodeCache::join_all_records() {
+  translator_.start_joining_records();
+  for (u32 first = 1; first < record_count_; ++first) {
+    if (first == 1 || origins_[first - 1].form->ends_block)
+      translator_.join_records(records_ + first, origins_ + first);
+  }
+}
+
 CodeCache::Page& CodeCache::activate(AddressSpace& space, u64 address, bool is_seam) {
   const u64 start = page_floor(address);
   if (const auto active = active_.find(start + is_seam); active != active_.end()) return *active->second;

@@ -42,6 +42,11 @@ class CodeCache {
   void set_barriers(RangeSet barriers);
   bool is_barrier(u64 address) const { return !barriers_.is_empty() && barriers_.contains(address); }
 
+  // Superinstructions cost a short program more to choose, and to page in, than they save it. They wait for this call.
+  void warm_up() {
+    if (!translator_.joins_records()) join_all_records();
+  }
+
   void switch_to(const AddressSpace& space);
   void deactivate(Range range);
   void discard(Frame& frame, Range offsets);
@@ -82,6 +87,7 @@ class CodeCache {
   Page& activate(AddressSpace& space, u64 address, bool is_seam);
   ActivePages::iterator deactivate(ActivePages::iterator active);
   void discard(const std::shared_ptr<Page>& page);
+  void join_all_records();
   void clear();
 
   Core& core_;

@@ -10,6 +10,8 @@ namespace {
 constexpr i64 max_grant = REX64_TAIL_CALLS_ARE_GUARANTEED ? 30'000 : 500;
 static_assert(max_grant + Translator::max_instructions < Record::unlinked);
 
+constexpr u64 cold_instructions = 500'000;  // Well past the start-up of a C program, and under a millisecond.
+
 template <const Record* (Interpreter::*slow_path)(const Record&)>
 REX64_INLINE const Record* take_slow_path(REX64_HANDLER_PARAMETERS) {
   core->flags = {left, right, mode};
@@ -82,6 +84,7 @@ Stop Interpreter::run(CpuState& cpu, AddressSpace& space, u64 budget) {
 // Handlers look at the budget only when they jump, so they get it less the longest block, and the last instructions
 // are single steps. Whenever anything here throws, rip and core_.budget are exact.
 void Interpreter::run_handlers(u64 remaining) {
+  if (statistics_.instructions_retired + stop_.retired >= cold_instructions) cache_.warm_up();
   const bool is_single =
       remaining < Translator::max_instructions || (core_.cpu.rflags & (flag::trap | flag::alignment_check));
   core_.budget = granted_ =

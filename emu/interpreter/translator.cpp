@@ -262,7 +262,6 @@ Translation Translator::translate(std::span<const u8> bytes, u64 address, BlockK
                                   Origin* origins) {
   Block block(records, origins);
   const u32 most = kind == BlockKind::full ? max_instructions : 1;
-
   bool is_careful = kind == BlockKind::one_careful;
   u32 used = 0;
   while (!block.has_ended() && block.instruction_count() < most) {
@@ -283,14 +282,19 @@ Translation Translator::translate(std::span<const u8> bytes, u64 address, BlockK
   if (!block.has_ended()) block.add_exit(address + used);
 
   block.drop_dead_flags();
-  if (is_careful) {
-    for (Record& record : std::span(records, block.size())) record.handler = run_carefully;
-  } else {
-    std::array<const Form*, max_records> forms;
-    std::transform(origins, origins + block.size(), forms.begin(), [](const Origin& origin) { return origin.form; });
-    superinstructions_.choose_handlers(std::span(forms).first(block.size()), records);
-  }
+  for (u32 i = 0; i < block.size(); ++i) records[i].handler = is_careful ? run_carefully : origins[i].form->handler;
+  if (joins_records()) join_records(records, origins);
   return {block.size(), block.instruction_count(), used};
+}
+
+void Translator::join_records(Record* records, const Origin* origins) {
+  std::array<const Form*, max_records> forms;
+  u32 count = 0;
+  do {
+    forms[count] = origins[count].form;
+    if (records[count].handler != forms[count]->handler) return;  // The block is for the careful machine.
+  } while (!forms[count++]->ends_block);
+  superinstructions_->choose_handlers(std::span(forms).first(count), records);
 }
 
 }  // namespace rex64::emu

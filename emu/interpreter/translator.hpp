@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <span>
 
 #include "emu/decode/decoder.hpp"
@@ -46,6 +47,11 @@ class Translator {
   // `records` and `origins` have room for max_records.
   Translation translate(std::span<const u8> bytes, u64 address, BlockKind kind, Record* records, Origin* origins);
 
+  // Blocks get superinstructions from now on. join_records() gives them to a block that was translated before.
+  void start_joining_records() { superinstructions_ = std::make_unique<Superinstructions>(); }
+  bool joins_records() const { return superinstructions_ != nullptr; }
+  void join_records(Record* records, const Origin* origins);
+
   // Plain records point to their instructions, which are kept here until this is called.
   void forget_instructions() { plain_instructions_.clear(); }
   std::size_t kept_bytes() const { return plain_instructions_.size() * sizeof(Decoded); }
@@ -58,7 +64,7 @@ class Translator {
 
   Decoder decoder_;
   Catalog catalog_;
-  Superinstructions superinstructions_;
+  std::unique_ptr<Superinstructions> superinstructions_;
   std::deque<Decoded> plain_instructions_;
 };
 

@@ -88,7 +88,8 @@ constexpr Instruction moves[] = {
     {ZYDIS_MNEMONIC_MOV, joined<constant_forms, all_widths<MoveForms>>},
     {ZYDIS_MNEMONIC_MOVNTI, wide_widths<MoveForms>},
     {ZYDIS_MNEMONIC_MOVZX, extension_forms<Move>},  // A 64-bit destination is simplified to 32.
-    {ZYDIS_MNEMONIC_MOVSX, joined<extension_forms<MoveSignExtended>, extensions<MoveSignExtended, u64, u8>, extensions<MoveSignExtended, u64, u16>>},
+    {ZYDIS_MNEMONIC_MOVSX, joined<extension_forms<MoveSignExtended>, extensions<MoveSignExtended, u64, u8>,
+                                  extensions<MoveSignExtended, u64, u16>>},
     {ZYDIS_MNEMONIC_MOVSXD, extensions<MoveSignExtended, u64, u32>},
     {ZYDIS_MNEMONIC_MOVSXD, plain<move_plainly>},
     {ZYDIS_MNEMONIC_LEA, word_widths<AddressForms>},
