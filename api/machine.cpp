@@ -13,6 +13,7 @@
 #include "api/registers.hpp"
 #include "api/relay.hpp"
 #include "api/report.hpp"
+#include "api/unwind.hpp"
 #include "host/environment.hpp"
 #include "host/stream.hpp"
 #include "syscalls/kernel.hpp"
@@ -236,6 +237,10 @@ std::optional<Mapping> Machine::mapping_at(std::uint64_t address) const {
 
 std::vector<Module> Machine::modules() const {
   return within_memory([&] { return parts_->modules.of(*parts_->task().memory); });
+}
+
+Backtrace Machine::backtrace() const {
+  return within_memory([&] { return api::unwind({*parts_->task().memory, modules()}, registers()); });
 }
 
 Statistics Machine::statistics() const {

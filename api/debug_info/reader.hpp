@@ -35,11 +35,12 @@ class Reader {
     std::memcpy(&value, take(sizeof value).data(), sizeof value);
     return value;
   }
-  u64 number(u64 size) {
+  u64 number(u64 size, bool is_signed = false) {
     if (size == 0 || size > sizeof(u64)) throw Damaged{};
     u64 value = 0;
     std::memcpy(&value, take(size).data(), size);
-    return value;
+    const u64 sign = is_signed ? u64{1} << (8 * size - 1) : 0;
+    return (value ^ sign) - sign;
   }
   u64 leb128(bool is_signed = false) {
     u64 value = 0;

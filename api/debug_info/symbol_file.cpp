@@ -29,6 +29,11 @@ struct SymbolFile::Parts {
 SymbolFile::SymbolFile(std::vector<std::uint8_t> contents) : parts_(std::make_unique<Parts>(std::move(contents))) {}
 SymbolFile::~SymbolFile() = default;
 
+std::span<const u8> SymbolFile::contents() const { return parts_->contents; }
+std::span<const u8> SymbolFile::contents_of(std::string_view section) const {
+  return parts_->tables.contents_of(section);
+}
+
 std::span<const Segment> SymbolFile::segments() const { return parts_->tables.segments; }
 std::span<const Section> SymbolFile::sections() const { return parts_->tables.sections; }
 std::span<const Symbol> SymbolFile::symbols() const { return parts_->tables.symbols; }

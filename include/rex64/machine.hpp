@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rex64/backtrace.hpp"
 #include "rex64/observer.hpp"
 #include "rex64/options.hpp"
 #include "rex64/state.hpp"
@@ -78,6 +79,8 @@ class Machine {
   std::optional<Mapping> mapping_at(std::uint64_t address) const;
   /// The program comes first. Each file is read once, while it stays mapped.
   std::vector<Module> modules() const;
+  /// It needs no frame pointers, and folds recursion.
+  Backtrace backtrace() const;
 
   Statistics statistics() const;
 

@@ -58,6 +58,9 @@ class SymbolFile {
   explicit SymbolFile(std::vector<std::uint8_t> contents);
   ~SymbolFile();
 
+  std::span<const std::uint8_t> contents() const;
+  std::span<const std::uint8_t> contents_of(std::string_view section) const;  ///< Empty if missing or compressed.
+
   std::span<const Segment> segments() const;
   std::span<const Section> sections() const;  ///< Those that are loaded.
   std::span<const Symbol> symbols() const;    ///< By address, and the best name for each first.

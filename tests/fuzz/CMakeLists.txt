@@ -25,3 +25,7 @@ add_fuzzer(loader loader/*.cpp -runs=20000 -max_len=20000
            -seed_inputs=${programs}/hello_without_libc,${programs}/lazy_binding)
 add_dependencies(loader_fuzzer programs)
 add_fuzzer(decoder emu/decode/*.cpp -runs=10000 -max_len=64 -len_control=0)
+add_fuzzer(symbols api/debug_info/*.cpp -runs=10000 -max_len=30000
+           -seed_inputs=${programs}/hello_without_libc,${programs}/lazy_binding)
+target_include_directories(symbols_covered PUBLIC ${PROJECT_SOURCE_DIR}/include)
+add_dependencies(symbols_fuzzer programs)

@@ -1,0 +1,7 @@
+rex64_test(backtrace SOURCES backtrace_test.cpp USES rex64::rex64 rex64_test_support)
+
+set(flags -O2 -g -fno-stack-protector -fno-stack-clash-protection -pthread)
+rex64_guest(crash_guests crash SOURCES guests/crash.c FLAGS ${flags} -fomit-frame-pointer)
+rex64_guest(crash_guests crash_static SOURCES guests/crash.c FLAGS ${flags} -fomit-frame-pointer -static)
+rex64_guest(crash_guests crash_debug_frame SOURCES guests/crash.c FLAGS ${flags} -fno-asynchronous-unwind-tables)
+add_dependencies(backtrace_test crash_guests)
