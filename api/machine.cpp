@@ -144,7 +144,7 @@ Stop Machine::run_for(std::uint64_t instructions) {
   if (!parts_->is_loaded) throw Error(Error::Kind::other, "no program is loaded");
   parts_->refuse_observer();
   if (parts_->ending) return *parts_->ending;
-  Stop stop = api::report(parts_->kernel.run(instructions), parts_->options);
+  Stop stop = api::report(parts_->kernel.run(instructions), parts_->options, parts_->modules);
   if (!stop.has_ended()) return stop;
   parts_->ending = stop;
   parts_->host->settle(stop.reason != Stop::Reason::limit || stop.limit != Limit::time);
@@ -180,7 +180,7 @@ Stop Machine::finish_for(std::uint64_t instructions) {
   const bool had_ended = parts_->ending.has_value();
   Stop stop = run_for(instructions);
   if (!parts_->has_survivors()) return stop;
-  stop = had_ended ? api::report(parts_->kernel.run(instructions), parts_->options) : Stop{};
+  stop = had_ended ? api::report(parts_->kernel.run(instructions), parts_->options, parts_->modules) : Stop{};
   if (stop.reason == Stop::Reason::limit) parts_->ending = stop;
   return parts_->has_survivors() ? stop : *parts_->ending;
 }

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "api/crash_report.hpp"
+#include "api/process_view.hpp"
 #include "api/registers.hpp"
 #include "emu/decode/disassemble.hpp"
 #include "syscalls/describe/names.hpp"
@@ -72,13 +74,17 @@ std::string_view describe(emu::Trap trap) {
   }
 }
 
-std::string describe(const emu::Fault& fault, std::string_view extension, Cpu cpu) {
+std::string describe(const sys::Crash& crash, std::string_view extension, Cpu cpu) {
+  const emu::Fault& fault = crash.fault;
   const std::string_view verb = by_access(fault.access, "read from", "write to", "jump to");
   switch (fault.cause) {
     case emu::Cause::unmapped:
       return fmt::format("{} unmapped memory", verb);
     case emu::Cause::forbidden:
-      return fmt::format("{} {} memory", verb, by_access(fault.access, "inaccessible", "read-only", "non-executable"));
+      if (!ProcessView{*crash.memory, {}}.allows(fault.address, emu::Access::read)) {
+        return fmt::format("{} inaccessible memory", verb);
+      }
+      return fmt::format("{} {} memory", verb, fault.access == emu::Access::write ? "read-only" : "non-executable");
     case emu::Cause::past_end_of_file:
       return fmt::format("{} a mapping past the end of its file", verb);
     case emu::Cause::non_canonical:
@@ -113,7 +119,7 @@ Fault report(const sys::Crash& crash, Cpu cpu) {
   const std::vector<u8> code = is_wild_jump ? std::vector<u8>() : crash.code;
   const auto decoded = emu::disassemble(code, crash.instruction_address);
   Fault fault{
-      .cause = describe(crash.fault, decoded ? decoded->extension : "unknown", cpu),
+      .cause = describe(crash, decoded ? decoded->extension : "unknown", cpu),
       .address = has_address(crash.fault) ? std::optional(crash.fault.address) : std::nullopt,
       .instruction_address = crash.instruction_address,
       .instruction = decoded ? decoded->text : "",
@@ -162,7 +168,7 @@ Stop report(sys::Limit limit, const Options& options) {
 
 }  // namespace
 
-Stop report(const sys::Outcome& outcome, const Options& options) {
+Stop report(const sys::Outcome& outcome, const Options& options, Modules& modules) {
   using Kind = sys::Outcome::Kind;
   switch (outcome.kind) {
     case Kind::waiting:
@@ -173,7 +179,12 @@ Stop report(const sys::Outcome& outcome, const Options& options) {
               .message = fmt::format("exited with status {}", outcome.status)};
     case Kind::killed: {
       Stop stop{.reason = Stop::Reason::killed, .signal = outcome.signal};
-      if (outcome.crash) stop.fault = report(*outcome.crash, options.cpu);
+      if (outcome.crash) {
+        stop.fault = report(*outcome.crash, options.cpu);
+        for (const std::string& line : investigate(*outcome.crash, modules, *stop.fault)) {
+          stop.details.push_back(escape(line));
+        }
+      }
       stop.message = stop.fault ? summarise(stop.signal, *stop.fault) : "killed by " + signal_name(stop.signal);
       return stop;
     }

@@ -1,6 +1,7 @@
 // What a machine's Linux tells its caller: why a program did not start, and why a run stopped.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 #include "syscalls/abi/signal.hpp"
 
 namespace rex64::sys {
+
+struct Memory;
 
 struct ExecError {
   Errno error = Errno::enoexec;
@@ -28,6 +31,7 @@ struct Crash {
   emu::CpuState cpu{};
   u64 instruction_address = 0;  // Differs from rip after a trap.
   std::vector<u8> code{};       // Up to 15 bytes from there, as far as they can be read.
+  std::shared_ptr<const Memory> memory{};
 };
 
 enum class Limit : u8 { instructions, memory, time, output };

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "rex64/backtrace.hpp"
 #include "rex64/state.hpp"
 
 namespace rex64 {
@@ -19,6 +20,9 @@ struct Fault {
   std::string instruction;          ///< In AT&T syntax. Empty when the bytes there are no instruction.
   std::vector<std::uint8_t> bytes;  ///< The instruction's.
   Registers registers;
+  std::string diagnosis{};           ///< The likely mistake, such as "null pointer", if one is known.
+  std::optional<Mapping> mapping{};  ///< The one that holds `address`.
+  Backtrace backtrace{};
 };
 
 enum class Limit { instructions, memory, time, output };
@@ -36,8 +40,9 @@ struct Stop {
   int status = 0;
   int signal = 0;  ///< Linux's number, on every host.
   Limit limit = Limit::instructions;
-  std::optional<Fault> fault{};  ///< When `signal` came from an instruction.
-  std::string message{};         ///< How the program ended, as one line for a person.
+  std::optional<Fault> fault{};        ///< When `signal` came from an instruction.
+  std::string message{};               ///< How the program ended, as one line for a person.
+  std::vector<std::string> details{};  ///< After a fault: the lines of the crash report that follow `message`.
 
   bool has_ended() const { return reason != Reason::paused && reason != Reason::waiting; }
 };

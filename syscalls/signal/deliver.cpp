@@ -111,6 +111,7 @@ Crash describe_crash(Task& task, const emu::Fault& fault, abi::Signal signal) {
   }
   crash.code.resize(longest_instruction);
   crash.code.resize(task.space().read(crash.instruction_address, crash.code));
+  crash.memory = task.memory;
   return crash;
 }
 

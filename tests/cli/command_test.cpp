@@ -18,8 +18,9 @@ const std::string act = REX64_GUESTS "/act";
 
 void expect_one_line(const Outcome& outcome, const std::string& ending, const std::string& words) {
   EXPECT_EQ(outcome.ending(), ending) << outcome.errors;
-  EXPECT_THAT(outcome.errors, testing::MatchesRegex("rex64: [^\n]*\n"));
-  EXPECT_THAT(outcome.errors, HasSubstr(words));
+  const std::string crash_report = ending.starts_with("signal") ? "(  [^\n]*\n)+" : "";
+  EXPECT_THAT(outcome.errors, testing::MatchesRegex("rex64: [^\n]*\n" + crash_report));
+  EXPECT_THAT(outcome.errors.substr(0, outcome.errors.find('\n')), HasSubstr(words));
 }
 
 class Command : public testing::Test {

@@ -5,3 +5,7 @@ rex64_guest(crash_guests crash SOURCES guests/crash.c FLAGS ${flags} -fomit-fram
 rex64_guest(crash_guests crash_static SOURCES guests/crash.c FLAGS ${flags} -fomit-frame-pointer -static)
 rex64_guest(crash_guests crash_debug_frame SOURCES guests/crash.c FLAGS ${flags} -fno-asynchronous-unwind-tables)
 add_dependencies(backtrace_test crash_guests)
+
+rex64_test(crash SOURCES crash_test.cpp USES rex64_test_support GTest::gmock)
+target_compile_definitions(crash_test PRIVATE REX64_CRASH_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/guests/crash.c")
+add_dependencies(crash_test rex64 crash_guests)

@@ -73,6 +73,7 @@ Machine load(const Request& request) {
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
 
   if (stop.fault || stop.reason == Stop::Reason::limit) complain(stop.message.c_str());
+  for (const std::string& line : stop.details) std::fprintf(stderr, "  %s\n", line.c_str());
   if (request.prints_statistics) print_statistics(machine.statistics(), time.count());
   status_file.write(stop, exit_status(stop), machine.statistics(), time.count());
   machine.exit_process(exit_status(stop), stop.signal);

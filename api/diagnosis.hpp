@@ -1,0 +1,15 @@
+// Names the mistake that is most likely behind a fault.
+#pragma once
+
+#include "api/process_view.hpp"
+#include "syscalls/outcome.hpp"
+
+namespace rex64::api {
+
+// Such as "null pointer: ...". Empty when the processor's own cause says all that is known.
+std::string diagnose(const sys::Crash& crash, const ProcessView& process);
+
+// Such as "limit+4, in section .rodata" or "the stack". Empty for memory that has no name.
+std::string name_of_data(u64 address, const ProcessView& process);
+
+}  // namespace rex64::api
