@@ -31,6 +31,7 @@ add_subdirectory(loader)
 add_subdirectory(syscalls)
 add_subdirectory(api)
 add_subdirectory(tools/trace)
+add_subdirectory(tools/inspect)
 add_subdirectory(tools/cli)
 include(cmake/Package.cmake)
 

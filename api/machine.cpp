@@ -235,6 +235,10 @@ std::optional<Mapping> Machine::mapping_at(std::uint64_t address) const {
   return region ? std::optional(api::mapping_of(*region)) : std::nullopt;
 }
 
+bool Machine::is_page_present(std::uint64_t address) const {
+  return parts_->task().space().pages().find(address).is_present();
+}
+
 std::vector<Module> Machine::modules() const {
   return within_memory([&] { return parts_->modules.of(*parts_->task().memory); });
 }

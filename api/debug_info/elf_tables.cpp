@@ -5,32 +5,13 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "loader/elf.hpp"
-
 namespace rex64::api {
 namespace {
 
 namespace elf = loader::elf;
 
-constexpr u32 symbol_table = 2, relocations = 4, no_bits = 8, dynamic_symbols = 11;
-constexpr u64 is_loaded = 2, is_code = 4, is_thread_local = 0x400, is_compressed = 0x800;
 constexpr u8 no_type = 0, function = 2, indirect_function = 10;
 constexpr u32 global_data = 6, jump_slot = 7, indirect_relative = 37;
-
-struct Relocation {
-  u64 address;
-  u32 type;
-  u32 symbol;
-  u64 addend;
-};
-
-std::string demangled(const std::string& name) {
-  constexpr std::size_t longest = 512;  // The demangler's time and stack grow faster than its input.
-  if (!name.starts_with("_Z") || name.size() > longest) return name;
-  const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
-                                                    std::free);
-  return text ? text.get() : name;
-}
 
 Symbol make_symbol(std::string_view versioned_name, std::string_view suffix, AddressRange range, bool is_function) {
   const std::string raw(versioned_name.substr(0, versioned_name.find('@')));
@@ -42,6 +23,23 @@ Symbol make_symbol(std::string_view versioned_name, std::string_view suffix, Add
 auto obscurity(std::string_view name) { return std::pair(name.find_first_not_of('_'), name.size()); }
 
 }  // namespace
+
+std::string demangled(const std::string& name) {
+  constexpr std::size_t longest = 512;  // The demangler's time and stack grow faster than its input.
+  if (!name.starts_with("_Z") || name.size() > longest) return name;
+  const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
+                                                    std::free);
+  return text ? text.get() : name;
+}
+
+Segment segment_of(const elf::ProgramHeader& entry) {
+  return {{entry.vaddr, entry.vaddr + entry.memsz},
+          entry.offset,
+          entry.filesz,
+          (entry.flags & elf::readable) != 0,
+          (entry.flags & elf::writable) != 0,
+          (entry.flags & elf::executable) != 0};
+}
 
 struct ElfTables::Candidate {
   Symbol symbol;
@@ -74,13 +72,7 @@ void ElfTables::read_headers() {
   for (u32 i = 0; i < header.phnum; ++i) {
     const auto entry = program_headers.read<elf::ProgramHeader>();
     is_dynamic |= entry.type == elf::SegmentType::interpreter;
-    if (entry.type != elf::SegmentType::load) continue;
-    segments.push_back({{entry.vaddr, entry.vaddr + entry.memsz},
-                        entry.offset,
-                        entry.filesz,
-                        (entry.flags & elf::readable) != 0,
-                        (entry.flags & elf::writable) != 0,
-                        (entry.flags & elf::executable) != 0});
+    if (entry.type == elf::SegmentType::load) segments.push_back(segment_of(entry));
   }
   Reader section_headers(file_, header.shoff);
   for (u32 i = 0; i < header.shnum; ++i) headers_.push_back(section_headers.read<SectionHeader>());
@@ -116,6 +108,11 @@ std::string_view ElfTables::name_in(u64 string_table, u32 offset) {
   return name;
 }
 
+std::string_view ElfTables::symbol_name(u64 table, u32 index) {
+  const SectionHeader& header = header_at(table);
+  return name_in(header.link, Reader(contents_of(header), index * sizeof(elf::Symbol)).read<elf::Symbol>().name);
+}
+
 void ElfTables::read_symbols(const SectionHeader& table, std::vector<Candidate>& all) {
   for (Reader reader(contents_of(table)); !reader.is_done();) {
     const auto entry = reader.read<elf::Symbol>();
@@ -142,8 +139,7 @@ void ElfTables::read_slots(const SectionHeader& table, std::vector<Candidate>& a
     const auto [address, type, symbol, addend] = reader.read<Relocation>();
     std::string_view name;
     if (type == jump_slot || type == global_data) {
-      const SectionHeader& named = header_at(table.link);
-      name = name_in(named.link, Reader(contents_of(named), symbol * sizeof(elf::Symbol)).read<elf::Symbol>().name);
+      name = symbol_name(table.link, symbol);
     } else if (type == indirect_relative && choosers_.contains(addend)) {
       name = choosers_[addend].substr(0, 256);
     }

@@ -5,9 +5,24 @@
 #include <vector>
 
 #include "api/debug_info/reader.hpp"
+#include "loader/elf.hpp"
 #include "rex64/symbols.hpp"
 
 namespace rex64::api {
+
+// The types and flags of sections.
+constexpr u32 symbol_table = 2, relocations = 4, no_bits = 8, dynamic_symbols = 11;
+constexpr u64 is_loaded = 2, is_code = 4, is_thread_local = 0x400, is_compressed = 0x800;
+
+struct Relocation {
+  u64 address;
+  u32 type;
+  u32 symbol;
+  u64 addend;
+};
+
+std::string demangled(const std::string& name);
+Segment segment_of(const loader::elf::ProgramHeader& entry);
 
 class ElfTables {
  public:
@@ -24,6 +39,8 @@ class ElfTables {
   bool is_stripped = true;
 
  private:
+  friend class ElfLister;
+
   struct SectionHeader {
     u32 name;
     u32 type;
@@ -41,6 +58,7 @@ class ElfTables {
   Bytes contents_of(const SectionHeader& header) const;
   const SectionHeader& header_at(u64 index) const;
   std::string_view name_in(u64 string_table, u32 offset);
+  std::string_view symbol_name(u64 table, u32 index);
   void read_headers();
   void read_symbols(const SectionHeader& table, std::vector<Candidate>& all);
   void read_slots(const SectionHeader& table, std::vector<Candidate>& all);

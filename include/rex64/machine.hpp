@@ -77,6 +77,8 @@ class Machine {
   std::size_t write_memory(std::uint64_t address, std::span<const std::byte> bytes);
   std::vector<Mapping> mappings() const;
   std::optional<Mapping> mapping_at(std::uint64_t address) const;
+  /// Whether the page table has the address yet. Pages enter it when they are first touched.
+  bool is_page_present(std::uint64_t address) const;
   /// The program comes first. Each file is read once, while it stays mapped.
   std::vector<Module> modules() const;
   /// It needs no frame pointers, and folds recursion.

@@ -2,11 +2,13 @@
 #include <cstdlib>
 
 #include "api/debug_info/call_frames.hpp"
+#include "rex64/elf.hpp"
 
 using namespace rex64;
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const u8* data, std::size_t size) {
+  list_elf({data, size});
   const SymbolFile file({data, data + size});
   if (!std::ranges::is_sorted(file.symbols(), {}, [](const Symbol& symbol) { return symbol.range.start; }))
     std::abort();

@@ -9,3 +9,6 @@ add_dependencies(backtrace_test crash_guests)
 rex64_test(crash SOURCES crash_test.cpp USES rex64_test_support GTest::gmock)
 target_compile_definitions(crash_test PRIVATE REX64_CRASH_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/guests/crash.c")
 add_dependencies(crash_test rex64 crash_guests)
+
+rex64_test(inspect SOURCES inspect_test.cpp USES rex64_test_support GTest::gmock nlohmann_json::nlohmann_json)
+add_dependencies(inspect_test rex64 crash_guests)

@@ -17,6 +17,7 @@ constexpr const char* footer = R"(Examples:
   rex64 ./hello                         Run a program; it needs no execute bit
   rex64 busybox sort big.txt            Find one in PATH, and pass it arguments
   rex64 trace ./hello                   Show what it does (see rex64 trace --help)
+  rex64 inspect ./hello                 Show how the file becomes a process
   rex64 --sysroot ~/amd64 ./tool        Take x86-64 libraries from a folder
   rex64 --root box --no-network --timeout 10 --max-memory 256M /solution
                                         Run somebody else's code
@@ -37,6 +38,14 @@ constexpr const char* trace_footer = R"(Examples:
 
 A PLACE is a symbol, SYMBOL+OFFSET or an address that starts with 0x.
 What the filters leave out runs at full speed.)";
+
+constexpr const char* inspect_footer = R"(Examples:
+  rex64 inspect ./hello                            Everything
+  rex64 inspect --show segments,map ./hello        From the file to memory
+  rex64 inspect --show stack ./hello -- a -b       The stack, with two arguments
+  rex64 inspect --show addresses --address main ./hello
+
+A PLACE is a symbol, SYMBOL+OFFSET or an address that starts with 0x.)";
 
 struct HelpFormatter : CLI::Formatter {
   explicit HelpFormatter(std::string command) : command_(std::move(command)) { column_width(27); }
@@ -90,6 +99,12 @@ CLI::Validator nanoseconds() {
                   "a time, such as 2.5, 300ms or 10m");
 }
 
+void add_sysroot_option(CLI::App& app, Options& options) {
+  app.add_option("--sysroot", options.sysroot, "Look in DIR first for libraries and other files")
+      ->type_name("DIR")
+      ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
+}
+
 void add_machine_options(CLI::App& app, Request& request) {
   Options& options = request.options;
   std::map<std::string, Cpu> models;
@@ -97,9 +112,7 @@ void add_machine_options(CLI::App& app, Request& request) {
   add_choice(app, "--cpu", options.cpu, models, "x86-64, x86-64-v2 or x86-64-v3 (the default)")->type_name("MODEL");
   add_choice(app, "--engine", options.engine, {{"interpreter", Engine::interpreter}}, "How code is run: interpreter")
       ->type_name("NAME");
-  app.add_option("--sysroot", options.sysroot, "Look in DIR first for libraries and other files")
-      ->type_name("DIR")
-      ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
+  add_sysroot_option(app, options);
   app.add_flag("--stats", request.prints_statistics, "Print counts to standard error at the end");
   app.add_option("--status-file", request.status_file, "Write why the run ended to FILE, as JSON")->type_name("FILE");
 }
@@ -190,34 +203,63 @@ void add_trace_options(CLI::App& app, trace::Settings& settings) {
   app.option_defaults()->group("Options");
 }
 
+void add_inspect_options(CLI::App& app, inspect::Settings& settings) {
+  const std::vector<std::string> parts(std::begin(inspect::part_names), std::end(inspect::part_names));
+  add_list(app, "--show", settings.parts,
+           "Any of header, segments, sections, symbols,\nrelocations, map, stack and addresses")
+      ->type_name("PARTS")
+      ->delimiter(',')
+      ->check(CLI::IsMember(parts).description(""));
+  add_list(app, "--address", settings.places, "Translate it to a page and to a place in the file")->type_name("PLACE");
+  app.add_flag("--json", settings.writes_json, "Write one JSON object");
+}
+
+struct Subcommand {
+  std::string name;
+  const char* description;
+  const char* footer;
+};
+
+Subcommand subcommand_of(const Request& request) {
+  if (request.trace) return {"trace", "Runs an x86-64 Linux program, and shows what it does.", trace_footer};
+  if (request.inspection) return {"inspect", "Shows how an x86-64 Linux program becomes a process.", inspect_footer};
+  return {"", "Runs an x86-64 Linux program.", footer};
+}
+
 }  // namespace
 
 std::optional<Request> parse_command_line(std::vector<std::string> words) {
   Request request;
   if (!words.empty() && words.front() == "trace") request.trace.emplace();
-  if (request.trace || (!words.empty() && words.front() == "run")) words.erase(words.begin());
-  const std::string command = request.trace ? "rex64 trace" : "rex64";
+  if (!words.empty() && words.front() == "inspect") request.inspection.emplace();
+  const Subcommand subcommand = subcommand_of(request);
+  const bool is_run = subcommand.name.empty();
+  if (!is_run || (!words.empty() && words.front() == "run")) words.erase(words.begin());
+  const std::string command = is_run ? "rex64" : "rex64 " + subcommand.name;
   const auto usage_error = [&command](const std::string& message) {
     return Error(Error::Kind::other, message + " (see " + command + " --help)");
   };
   // Most runs have no options, and setting the parser up would be a tenth of a short one.
-  if (!words.empty() && !words.front().starts_with('-')) {
+  if (!request.inspection && !words.empty() && !words.front().starts_with('-')) {
     request.command = std::move(words);
     return request;
   }
 
-  CLI::App app(
-      request.trace ? "Runs an x86-64 Linux program, and shows what it does." : "Runs an x86-64 Linux program.",
-      "rex64");
-  app.formatter(std::make_shared<HelpFormatter>(request.trace ? "trace" : "[run]"))
-      ->footer(request.trace ? trace_footer : footer)
-      ->prefix_command();
+  CLI::App app(subcommand.description, "rex64");
+  app.formatter(std::make_shared<HelpFormatter>(is_run ? "[run]" : subcommand.name))->footer(subcommand.footer);
   app.set_help_flag("-h,--help", "Print this help");
   app.set_version_flag("--version", "rex64 " + std::string(version()))->description("Print the version");
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  if (request.trace) add_trace_options(app, *request.trace);
-  add_machine_options(app, request);
-  add_confinement_options(app, request.options);
+  if (request.inspection) {
+    app.allow_extras();  // Nothing runs, so options may follow PROGRAM too.
+    add_inspect_options(app, *request.inspection);
+    add_sysroot_option(app, request.options);
+  } else {
+    app.prefix_command();
+    if (request.trace) add_trace_options(app, *request.trace);
+    add_machine_options(app, request);
+    add_confinement_options(app, request.options);
+  }
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::Success& answer) {
@@ -228,10 +270,12 @@ std::optional<Request> parse_command_line(std::vector<std::string> words) {
   }
 
   request.command = app.remaining();
-  if (!request.command.empty() && request.command.front() == "--") {
-    request.command.erase(request.command.begin());
-  } else if (!request.command.empty() && request.command.front().starts_with('-')) {
-    throw usage_error("unknown option " + request.command.front());
+  const auto ours =
+      std::span(request.command).first(request.inspection || request.command.empty() ? request.command.size() : 1);
+  const auto dashed = std::ranges::find_if(ours, [](const std::string& word) { return word.starts_with('-'); });
+  if (dashed != ours.end()) {
+    if (*dashed != "--") throw usage_error("unknown option " + *dashed);
+    request.command.erase(request.command.begin() + (dashed - ours.begin()));
   }
   if (request.command.empty())
     throw usage_error("no program to run; usage: " + command + " [OPTIONS] PROGRAM [ARGS...]");

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "inspect.hpp"
 #include "rex64/options.hpp"
 #include "trace.hpp"
 
@@ -16,6 +17,7 @@ struct Request {
   bool prints_statistics = false;
   std::string status_file;
   std::optional<trace::Settings> trace;
+  std::optional<inspect::Settings> inspection;
 };
 
 // Empty when the words ask only for help or the version, which it prints. Throws Error when they make no sense.

@@ -63,6 +63,12 @@ Machine load(const Request& request) {
   }
 }
 
+void inspect_program(const Request& request) {
+  Machine machine(request.options);
+  machine.load(request.command);
+  inspect::inspect(machine, *request.inspection);
+}
+
 [[noreturn]] void run(const Request& request) {
   const auto start = std::chrono::steady_clock::now();
   std::optional<trace::Trace> trace;
@@ -85,7 +91,9 @@ Machine load(const Request& request) {
 int main(int argc, char** argv) {
   using namespace rex64::cli;
   try {
-    if (const auto request = parse_command_line({argv + std::min(argc, 1), argv + argc})) run(*request);
+    const auto request = parse_command_line({argv + std::min(argc, 1), argv + argc});
+    if (request && !request->inspection) run(*request);
+    if (request) inspect_program(*request);
     return 0;
   } catch (const rex64::Error& error) {
     complain(error.what());

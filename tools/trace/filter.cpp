@@ -57,7 +57,22 @@ std::vector<u64> starts_of(const std::vector<AddressRange>& ranges) {
   return starts;
 }
 
+std::string complaint_about(const std::string& name, const Names& names) {
+  const std::string start = fmt::format("{} has no symbol '{}'", names.program(), printable(name));
+  const std::vector<std::string> near = names.suggest(name);
+  if (!near.empty()) return fmt::format("{}; did you mean {}?", start, fmt::join(near, " or "));
+  return names.is_stripped() ? start + "; it is stripped, so give an address such as 0x401000" : start;
+}
+
 }  // namespace
+
+std::vector<u64> addresses_of(const std::string& text, const Names& names) {
+  const Place place(text);
+  std::vector<u64> addresses = place.symbol.empty() ? std::vector<u64>{0} : starts_of(names.find(place.symbol));
+  if (addresses.empty()) throw Error(Error::Kind::other, complaint_about(place.symbol, names));
+  for (u64& address : addresses) address += place.offset.value_or(0);
+  return addresses;
+}
 
 bool Targets::is_own(u64 address) const {
   const auto range = std::ranges::upper_bound(own_code, address, {}, &AddressRange::end);
@@ -124,12 +139,7 @@ void Filter::update(Names& names) {
 }
 
 std::string Filter::complaint(const Names& names) const {
-  if (missing_.empty()) return "";
-  const std::string& name = *missing_.begin();
-  const std::string start = fmt::format("{} has no symbol '{}'", names.program(), printable(name));
-  const std::vector<std::string> near = names.suggest(name);
-  if (!near.empty()) return fmt::format("{}; did you mean {}?", start, fmt::join(near, " or "));
-  return names.is_stripped() ? start + "; it is stripped, so give an address such as 0x401000" : start;
+  return missing_.empty() ? "" : complaint_about(*missing_.begin(), names);
 }
 
 }  // namespace rex64::trace

@@ -21,6 +21,9 @@ struct Targets {
   bool is_watched(std::span<const MemoryAccess> accesses) const;
 };
 
+// Throws Error when the place names nothing.
+std::vector<u64> addresses_of(const std::string& text, const Names& names);
+
 // The number that --from or --to gives, unless it gives a place.
 std::optional<u64> step_number(const std::string& text);
 

@@ -27,6 +27,8 @@ class Format {
 
 std::unique_ptr<Format> make_text_format(Output& output, const Settings& settings);
 std::unique_ptr<Format> make_json_format(Output& output, const Settings& settings);
+// As one indented object.
+std::string to_json(const Fields& fields);
 std::unique_ptr<Format> make_lackey_format(Output& output);
 
 constexpr std::array<std::string_view, 16> gpr_names{"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",

@@ -92,6 +92,12 @@ class JsonFormat final : public Format {
 
 }  // namespace
 
+std::string to_json(const Fields& fields) {
+  Json object = Json::object();
+  add(object, fields);
+  return object.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
 std::unique_ptr<Format> make_json_format(Output& output, const Settings& settings) {
   return std::make_unique<JsonFormat>(output, settings.syntax);
 }

@@ -84,6 +84,8 @@ Event describe_file(const Module& module, std::string_view role, const Moment& a
   return event;
 }
 
+}  // namespace
+
 Event describe_first_stack(const Machine& machine, const Names& names, const Moment& at) {
   const FirstStack stack(machine);
   Event event{at, "first_stack", "the first stack, from rsp upwards"};
@@ -120,8 +122,6 @@ Event describe_first_stack(const Machine& machine, const Names& names, const Mom
   event.fields.push_back({"slots", std::move(rows)});
   return event;
 }
-
-}  // namespace
 
 std::vector<Event> describe_start(const Machine& machine, Names& names, const Moment& at) {
   std::vector<Event> events;

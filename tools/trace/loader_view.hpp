@@ -6,6 +6,7 @@
 
 namespace rex64::trace {
 
+Event describe_first_stack(const Machine& machine, const Names& names, const Moment& at);
 // At a program's first instruction.
 std::vector<Event> describe_start(const Machine& machine, Names& names, const Moment& at);
 // The files that have been mapped since these were.

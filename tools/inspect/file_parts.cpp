@@ -1,0 +1,121 @@
+// What the file says, with its addresses moved to where the process has them.
+#include <fmt/core.h>
+
+#include <tuple>
+
+#include "kernel_views.hpp"
+#include "part.hpp"
+
+namespace rex64::inspect {
+namespace {
+
+using trace::permissions_of;
+
+i64 size_of(AddressRange range) { return static_cast<i64>(range.end - range.start); }
+
+bool holds(const ElfListing::ProgramHeader& segment, const ElfListing::SectionHeader& section) {
+  // .tbss takes no room outside the template for threads, so its addresses are also those of the next section.
+  const bool is_template = segment.type == "TLS";
+  if (is_template ? !section.is_thread_local : section.is_thread_local && section.type == "NOBITS") return false;
+  return section.readable && segment.range.contains(section.range.start) && section.range.end <= segment.range.end;
+}
+
+}  // namespace
+
+Part describe_header(const Module& program, const ElfListing& elf) {
+  const std::string path = printable(program.path);
+  const std::string interpreter = printable(elf.interpreter);
+  const Symbol* const start = program.file->symbol_at(elf.entry);
+  std::vector<std::string> libraries;
+  std::string text =
+      fmt::format("Header of {}\n  type         {}, {} linked, for x86-64{}\n  entry        {:#x}{}\n", path,
+                  elf.is_position_independent ? "DYN: position-independent" : "EXEC: at a fixed address",
+                  interpreter.empty() ? "statically" : "dynamically", program.file->is_stripped() ? ", stripped" : "",
+                  elf.entry + program.bias, start ? " " + printable(start->name) : "");
+  if (program.bias != 0)
+    text += fmt::format("  bias         {:#x}, added to the file's addresses here and below\n", program.bias);
+  if (!interpreter.empty())
+    text += fmt::format("  interpreter  {}, which runs first and loads the libraries\n", interpreter);
+  for (const std::string& library : elf.libraries) {
+    text += fmt::format("  library      {}\n", libraries.emplace_back(printable(library)));
+  }
+  return {text,
+          {{"path", path},
+           {"type", std::string(elf.is_position_independent ? "DYN" : "EXEC")},
+           {"machine", std::string("x86-64")},
+           {"entry", hex(elf.entry + program.bias)},
+           {"bias", hex(program.bias)},
+           {"stripped", program.file->is_stripped()},
+           {"interpreter", interpreter},
+           {"libraries", libraries}}};
+}
+
+Part describe_segments(const Module& program, const ElfListing& elf) {
+  constexpr std::size_t most_sections = 100;
+  std::vector<Fields> rows;
+  for (const ElfListing::ProgramHeader& segment : elf.segments) {
+    std::vector<std::string> sections;
+    for (const ElfListing::SectionHeader& section : elf.sections) {
+      if (sections.size() == most_sections) break;
+      if (holds(segment, section)) sections.push_back(printable(section.name.substr(0, trace::Names::longest)));
+    }
+    rows.push_back({{"type", segment.type},
+                    {"address", hex(segment.range.start + (segment.type == "GNU_STACK" ? 0 : program.bias))},
+                    {"memory_size", size_of(segment.range)},
+                    {"offset", hex(segment.file_offset)},
+                    {"file_size", static_cast<i64>(segment.file_size)},
+                    {"permissions", permissions_of(segment)},
+                    {"sections", sections}});
+  }
+  return make_table("segments", "Segments", std::move(rows));
+}
+
+Part describe_sections(const Module& program, const ElfListing& elf) {
+  std::vector<Fields> rows;
+  rows.reserve(elf.sections.size());
+  for (const ElfListing::SectionHeader& section : elf.sections) {
+    rows.push_back({{"name", printable(section.name)},
+                    {"type", section.type},
+                    {"address", section.readable ? hex(section.range.start + program.bias) : ""},
+                    {"size", size_of(section.range)},
+                    {"offset", hex(section.file_offset)},
+                    {"permissions", permissions_of(section)}});
+  }
+  return make_table("sections", "Sections", std::move(rows));
+}
+
+Part describe_symbols(const Module& program, const ElfListing& elf) {
+  std::vector<const ElfListing::SymbolEntry*> symbols;
+  for (const ElfListing::SymbolEntry& symbol : elf.symbols) {
+    if (symbol.type != "FILE") symbols.push_back(&symbol);
+  }
+  std::ranges::sort(symbols, {},
+                    [](const auto* symbol) { return std::tuple(symbol->is_address, symbol->value, symbol); });
+  std::vector<Fields> rows;
+  rows.reserve(symbols.size());
+  for (const ElfListing::SymbolEntry* const symbol : symbols) {
+    rows.push_back({{"address", hex(symbol->value + (symbol->is_address ? program.bias : 0))},
+                    {"size", static_cast<i64>(symbol->size)},
+                    {"binding", symbol->binding},
+                    {"type", symbol->type},
+                    {"section", printable(symbol->section)},
+                    {"name", printable(symbol->name)}});
+  }
+  return make_table("symbols", "Symbols", std::move(rows));
+}
+
+Part describe_relocations(const Module& program, const ElfListing& elf) {
+  std::vector<Fields> rows;
+  for (const ElfListing::RelocationEntry& relocation : elf.relocations) {
+    const Section* const section = program.file->section_at(relocation.address);
+    const auto addend = static_cast<u64>(relocation.addend);
+    rows.push_back({{"address", hex(relocation.address + program.bias)},
+                    {"section", section ? printable(section->name.substr(0, trace::Names::longest)) : ""},
+                    {"type", relocation.type},
+                    {"addend", relocation.addend < 0 ? '-' + hex(-addend) : hex(addend)},
+                    {"symbol", printable(relocation.symbol)}});
+  }
+  return make_table("relocations", "Relocations", std::move(rows));
+}
+
+}  // namespace rex64::inspect
