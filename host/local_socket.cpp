@@ -40,7 +40,7 @@ struct Endpoint : std::enable_shared_from_this<Endpoint> {
       : world(std::move(home)), type(socket_type), inode(++world->endpoints_made) {}
   Endpoint(const Endpoint&) = delete;
   Endpoint& operator=(const Endpoint&) = delete;
-  ~Endpoint() {
+  ~Endpoint() {  // NOLINT(bugprone-exception-escape): comparing variants that hold values never throws.
     if (key) world->bound.erase(*key);
   }
 

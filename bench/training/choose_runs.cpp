@@ -37,9 +37,8 @@ struct Run {
     after = before;
     before.front() = after.back() = 0;
     for (const auto [start, end] : handlers) before[end] = std::min(before[end], before[start] + 1);
-    for (auto it = handlers.rbegin(); it != handlers.rend(); ++it) {
-      after[it->start] = std::min(after[it->start], after[it->end] + 1);
-    }
+    std::ranges::reverse(handlers);
+    for (const auto [start, end] : handlers) after[start] = std::min(after[start], after[end] + 1);
   }
 };
 

@@ -79,7 +79,7 @@ class Printer {
   std::string mnemonic() const {
     std::string name = renamed(ZydisMnemonicGetString(instruction_.mnemonic), common_names);
     for (const std::string stem : {"j", "set", "cmov"}) {
-      if (name.starts_with(stem)) name = stem + renamed(name.substr(stem.size()), conditions);
+      if (name.starts_with(stem)) name.replace(stem.size(), name.size(), renamed(name.substr(stem.size()), conditions));
     }
     if (instruction_.mnemonic == ZYDIS_MNEMONIC_MOV && instruction_.raw.imm[0].size == 64) return "movabs";
     const bool is_far = instruction_.meta.branch_type == ZYDIS_BRANCH_TYPE_FAR;

@@ -94,7 +94,9 @@ void AddressSpace::protect(Range range, Protection protection) {
   report({PageEvent::Kind::protection_changed, range});
 }
 
-void AddressSpace::relabel(Range range, const std::function<void(Region&)>& change) { regions_.update(range, change); }
+void AddressSpace::relabel(Range range, const std::function<void(Region&)>& change) {
+  regions_.update(range, std::cref(change));
+}
 
 void AddressSpace::move(Range source, u64 destination) {
   const u64 distance = destination - source.start;

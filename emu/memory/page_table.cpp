@@ -52,7 +52,7 @@ void PageTable::insert(std::unique_ptr<Table<level>>& table, u32& siblings, u64 
 template <int level>
 bool PageTable::clear(std::unique_ptr<Table<level>>& table, Range range) {
   if (!table) return false;
-  for_each_slot(*table, range, [&](auto& slot, Range part) {
+  for_each_slot(*table, range, [&](auto& slot, [[maybe_unused]] Range part) {
     if constexpr (level > 0) {
       if (slot) table->used -= clear(slot, part);
     } else if (slot.is_present()) {

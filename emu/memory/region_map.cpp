@@ -43,7 +43,8 @@ Range RegionMap::usable_part(Range gap, Range bounds) const {
 std::optional<u64> RegionMap::highest_gap(u64 size, Range bounds) const {
   auto it = gaps_.lower_bound(bounds.end);
   if (it != gaps_.end()) ++it;
-  while (it != gaps_.begin() && (--it)->first > bounds.start) {
+  while (it != gaps_.begin() && std::prev(it)->first > bounds.start) {
+    --it;
     if (it->first - it->second < size) continue;
     if (const Range usable = usable_part({it->second, it->first}, bounds); usable.size() >= size) {
       return usable.end - size;

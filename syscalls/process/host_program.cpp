@@ -25,7 +25,7 @@ bool has_bounds(Task& task) {
 Result<std::shared_ptr<host::File>> counterpart_on_host(Task& task, File& file) {
   constexpr u32 memory_devices = 1;  // /dev/null and its kin.
   if (auto* const pipe = dynamic_cast<PipeFile*>(&file)) REX64_TRY(pipe->move_to_host(task));
-  if (const auto handle = file.host_file()) return handle;
+  if (auto handle = file.host_file()) return handle;
   if (file.type() != abi::s_ifchr || abi::major_of(file.own_status().special_device) != memory_devices) return nullptr;
   return REX64_TRY(file_system(task).open_path(file.name(), file.flags() & abi::o_accmode));
 }

@@ -33,7 +33,7 @@ TEST(Observer, HearsOfExactlyWhatItAskedFor) {
   all.machine.run_for(prefix);
   ASSERT_EQ(all.steps.size(), prefix);
 
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 10; ++round) {
     const std::uint64_t start = all.steps[random() % prefix].second + random() % 3;
     const AddressRange code{start, start + 1 + random() % 200};
@@ -72,7 +72,7 @@ TEST(Observer, PausesBeforeABreakpointAndGoesOnFromIt) {
 TEST(SymbolFile, LosesOnlyNamesToDamage) {
   const std::string whole = read_file(REX64_GUESTS "/control");
   const SymbolFile intact({whole.begin(), whole.end()});
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 500; ++round) {
     std::vector<std::uint8_t> bytes(whole.begin(), whole.end());
     for (int i = 0; i < 1 + round % 50; ++i) bytes[4096 + random() % (bytes.size() - 4096)] = random();

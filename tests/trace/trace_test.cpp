@@ -130,8 +130,9 @@ TEST(Filters, RefuseNonsense) {
 }
 
 TEST(StrippedPrograms, AreTracedByAddress) {
-  EXPECT_TRUE(has(trace({"--show", "calls", "--limit", "5", REX64_GUESTS "/stripped"}).errors, {"  0x", "() {"}));
-  EXPECT_TRUE(has(trace({"--function", "main", REX64_GUESTS "/stripped"}).errors, {"it is stripped"}));
+  const std::string stripped = REX64_GUESTS "/stripped";
+  EXPECT_TRUE(has(trace({"--show", "calls", "--limit", "5", stripped}).errors, {"  0x", "() {"}));
+  EXPECT_TRUE(has(trace({"--function", "main", stripped}).errors, {"it is stripped"}));
 }
 
 TEST(Explain, BlamesASyscall) {

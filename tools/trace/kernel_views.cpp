@@ -55,8 +55,8 @@ Touch touch_of(const PageEvent& page) {
 
 Event describe(const SyscallEvent& call, bool was_blocked) {
   const std::string text = fmt::format("{}({})", call.name, fmt::join(call.arguments, ", "));
-  std::vector<std::string> words;
-  for (std::size_t i = 0; i < call.arguments.size(); ++i) words.push_back(hex(call.words[i]));
+  std::vector<std::string> words(call.arguments.size());
+  for (std::size_t i = 0; i < words.size(); ++i) words[i] = hex(call.words[i]);
   Fields fields{{"name", call.name}, {"number", i64{call.number}}, {"arguments", call.arguments}, {"words", words}};
   if (call.phase == SyscallEvent::Phase::blocked) return {call.at, "blocked", text + " <unfinished ...>", fields};
 

@@ -182,8 +182,7 @@ class TextFormat final : public Format {
     for (const RegisterChange& change : step.other_changes) put_other_register(pen, change, site);
     for (u32 rest = flipped; rest != 0; rest &= rest - 1) {
       const int bit = std::countr_zero(rest);
-      pen << ' ' << std::string_view(flag_names[bit].data(), 2) << '='
-          << static_cast<char>('0' + (step.after.rflags >> bit & 1));
+      pen << ' ' << flag_names[bit] << '=' << static_cast<char>('0' + (step.after.rflags >> bit & 1));
     }
     pen << palette.plain;
   }
