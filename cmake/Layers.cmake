@@ -14,6 +14,10 @@ add_custom_target(check_layers DEPENDS layers_checked)
 
 function(rex64_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${REX64_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC raises these two falsely, inside its own std::string and std::variant.
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
+  endif()
 endfunction()
 
 # rex64_layer(NAME [SOURCES file...] [USES target...]) makes the current folder the static library rex64_NAME.

@@ -39,8 +39,7 @@ class Pen {
     return *this;
   }
   Pen& operator<<(std::string_view text) {
-    std::memcpy(place_, text.data(), text.size());
-    place_ += text.size();
+    place_ += text.copy(place_, text.size());
     return *this;
   }
 
