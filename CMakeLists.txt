@@ -32,6 +32,7 @@ add_subdirectory(syscalls)
 add_subdirectory(api)
 add_subdirectory(tools/trace)
 add_subdirectory(tools/inspect)
+add_subdirectory(tools/count)
 add_subdirectory(tools/cli)
 include(cmake/Package.cmake)
 
