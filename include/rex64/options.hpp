@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rex64 {
 
@@ -16,6 +17,15 @@ enum class Cpu { x86_64, x86_64_v2, x86_64_v3 };
 
 /// The psABI's name for the level, such as "x86-64-v2".
 std::string_view name_of(Cpu cpu);
+
+/// Fixes all that a guest can sense, so that a run depends on the program and its input alone.
+struct Determinism {
+  std::uint64_t seed = 0;  ///< Of all randomness.
+  /// The guest's, as NAME=VALUE words. The one given to Machine::load() then only serves to find the program.
+  std::vector<std::string> environment{};
+  /// Files show when they were really modified, as an incremental build needs.
+  bool keeps_file_times = false;
+};
 
 /// Each limit covers all of a machine's processes together.
 struct Options {
@@ -29,6 +39,7 @@ struct Options {
   bool network = true;
   /// Position-independent programs load at 0x108000, as under Valgrind, and not where Linux puts them.
   bool loads_low = false;
+  std::optional<Determinism> deterministic{};
 
   std::optional<std::uint64_t> max_instructions{};
   std::optional<std::uint64_t> max_memory{};     ///< In bytes that the guest has touched; reserving is free.
