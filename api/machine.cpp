@@ -13,9 +13,11 @@
 #include "api/registers.hpp"
 #include "api/relay.hpp"
 #include "api/report.hpp"
+#include "api/thread_view.hpp"
 #include "api/unwind.hpp"
 #include "host/environment.hpp"
 #include "host/stream.hpp"
+#include "syscalls/files/files.hpp"
 #include "syscalls/kernel.hpp"
 
 namespace rex64 {
@@ -77,9 +79,15 @@ struct Machine::Parts {
         kernel(*host, kernel_options(options)) {}
 
   sys::Task& task() {
-    sys::Task* const current = relay && relay->subject() ? relay->subject() : kernel.current_task();
+    sys::Task* current = relay && relay->subject() ? relay->subject() : kernel.find_task(selected_tid);
+    if (!current) current = kernel.current_task();
     if (!current) throw Error(Error::Kind::other, "no program is running");
     return *current;
+  }
+
+  api::ThreadView view() {
+    sys::Task& current = task();
+    return {api::moment_of(current), api::live_registers(current), *current.memory};
   }
 
   bool has_survivors() const {
@@ -96,6 +104,7 @@ struct Machine::Parts {
   std::unique_ptr<api::Relay> relay;  // Null until there is an observer.
   api::Modules modules;
   bool is_loaded = false;
+  int selected_tid = 0;
   std::optional<Stop> ending;
 };
 
@@ -143,6 +152,7 @@ void Machine::load(const std::vector<std::string>& command, const std::vector<st
 Stop Machine::run_for(std::uint64_t instructions) {
   if (!parts_->is_loaded) throw Error(Error::Kind::other, "no program is loaded");
   parts_->refuse_observer();
+  parts_->selected_tid = 0;
   if (parts_->ending) return *parts_->ending;
   Stop stop = api::report(parts_->kernel.run(instructions), parts_->options, parts_->modules);
   if (!stop.has_ended()) return stop;
@@ -204,9 +214,28 @@ void Machine::exit_process(int status, int signal) {
   std::_Exit(status);  // The host frees a large guest's memory far sooner than destructors would.
 }
 
-Moment Machine::now() const { return api::moment_of(parts_->task()); }
+std::vector<Thread> Machine::threads() const {
+  std::vector<Thread> threads;
+  for (const auto& [pid, process] : parts_->kernel.processes()) {
+    for (const int tid : process.threads) threads.push_back({pid, tid, parts_->kernel.find_task(tid)->name});
+  }
+  return threads;
+}
 
-Registers Machine::registers() const { return api::read_registers(api::live_registers(parts_->task())); }
+void Machine::select_thread(int tid) {
+  parts_->refuse_observer();
+  if (!parts_->kernel.find_task(tid)) throw Error(Error::Kind::other, fmt::format("there is no thread {}", tid));
+  parts_->selected_tid = tid;
+}
+
+Moment Machine::now() const { return parts_->view().at; }
+
+Program Machine::program() const {
+  const sys::Memory& memory = parts_->view().memory;
+  return {memory.executable ? memory.executable->path() : "", memory.auxiliary_vector};
+}
+
+Registers Machine::registers() const { return api::read_registers(parts_->view().cpu); }
 
 void Machine::set_registers(const Registers& registers) {
   parts_->refuse_observer();
@@ -215,7 +244,7 @@ void Machine::set_registers(const Registers& registers) {
 
 std::size_t Machine::read_memory(std::uint64_t address, std::span<std::byte> bytes) const {
   const std::span into(reinterpret_cast<u8*>(bytes.data()), bytes.size());
-  return within_memory([&] { return parts_->task().space().peek(address, into); });
+  return within_memory([&] { return parts_->view().space().peek(address, into); });
 }
 
 std::size_t Machine::write_memory(std::uint64_t address, std::span<const std::byte> bytes) {
@@ -226,25 +255,25 @@ std::size_t Machine::write_memory(std::uint64_t address, std::span<const std::by
 
 std::vector<Mapping> Machine::mappings() const {
   std::vector<Mapping> mappings;
-  for (const auto& [end, region] : parts_->task().space().regions().all()) mappings.push_back(api::mapping_of(region));
+  for (const auto& [end, region] : parts_->view().space().regions().all()) mappings.push_back(api::mapping_of(region));
   return mappings;
 }
 
 std::optional<Mapping> Machine::mapping_at(std::uint64_t address) const {
-  const emu::Region* const region = parts_->task().space().regions().find(address);
+  const emu::Region* const region = parts_->view().space().regions().find(address);
   return region ? std::optional(api::mapping_of(*region)) : std::nullopt;
 }
 
 bool Machine::is_page_present(std::uint64_t address) const {
-  return parts_->task().space().pages().find(address).is_present();
+  return parts_->view().space().pages().find(address).is_present();
 }
 
 std::vector<Module> Machine::modules() const {
-  return within_memory([&] { return parts_->modules.of(*parts_->task().memory); });
+  return within_memory([&] { return parts_->modules.of(parts_->view().memory); });
 }
 
 Backtrace Machine::backtrace() const {
-  return within_memory([&] { return api::unwind({*parts_->task().memory, modules()}, registers()); });
+  return within_memory([&] { return api::unwind({parts_->view().memory, modules()}, registers()); });
 }
 
 Statistics Machine::statistics() const {

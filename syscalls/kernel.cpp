@@ -5,6 +5,7 @@
 #include "syscalls/ipc/objects.hpp"
 #include "syscalls/legacy.hpp"
 #include "syscalls/process/lifecycle.hpp"
+#include "syscalls/recorder.hpp"
 #include "syscalls/signal/signals.hpp"
 #include "syscalls/table.hpp"
 
@@ -70,7 +71,9 @@ Outcome Kernel::run_threads(u64 budget) {
   while (!report_) {
     if (Task* const task = scheduler_.current()) {
       if (budget == 0 || is_pausing_) return {Outcome::Kind::budget};
+      if (recorder_) recorder_->before_work(*task);
       budget -= advance(*task, budget);
+      if (recorder_) recorder_->after_work();
       table_.free_dead_tasks();
       continue;
     }
@@ -105,7 +108,7 @@ u64 Kernel::advance(Task& task, u64 budget) {
   }
 
   const u64 granted = std::min({budget, allowance, scheduler_.rest_of_turn()});
-  const emu::Stop stop = processor_.run(task.cpu, task.space(), granted);
+  const emu::Stop stop = recorder_ ? recorder_->run(task, granted) : processor_.run(task.cpu, task.space(), granted);
   statistics_.instructions += stop.retired;
   scheduler_.spend(stop.retired);
   switch (stop.reason) {
@@ -236,7 +239,12 @@ void Kernel::charge_cpu_time() {
 u64 Kernel::random() {
   std::array<u8, sizeof(u64)> bytes{};
   host_.fill_random(bytes);
-  return std::bit_cast<u64>(bytes);
+  return sensed(std::bit_cast<u64>(bytes));
+}
+
+u64 Kernel::sensed(u64 value) {
+  if (recorder_) recorder_->on_sensed(value);
+  return value;
 }
 
 }  // namespace rex64::sys

@@ -14,6 +14,7 @@
 namespace rex64::sys {
 
 class FileLayer;
+class Recorder;
 struct IpcObjects;
 
 struct KernelStatistics {
@@ -48,6 +49,7 @@ class Kernel final : private emu::Surroundings {
   emu::Processor& processor() { return processor_; }
   KernelObserver* observer() const { return observer_; }
   void set_observer(KernelObserver* observer) { observer_ = observer; }
+  void set_recorder(Recorder* recorder) { recorder_ = recorder; }
   // For observers: run() returns as if its budget were spent.
   void pause();
 
@@ -87,8 +89,9 @@ class Kernel final : private emu::Surroundings {
   void charge_cpu_time();
 
  private:
-  u64 timestamp() override { return now(); }
+  u64 timestamp() override { return sensed(now()); }
   u64 random() override;
+  u64 sensed(u64 value);
 
   Outcome run_threads(u64 budget);
   u64 advance(Task& task, u64 budget);
@@ -112,6 +115,7 @@ class Kernel final : private emu::Surroundings {
   KernelStatistics statistics_;
   std::optional<Outcome> report_;
   KernelObserver* observer_ = nullptr;
+  Recorder* recorder_ = nullptr;
   bool is_pausing_ = false;
   bool has_first_ended_ = false;
   std::shared_ptr<const host::Credentials> acting_as_;

@@ -174,7 +174,7 @@ u8* Interpreter::translate(const MemoryAccess& request) {
   Frame& frame = *entry.frame();
   const u64 offset = page_offset(request.address);
   if (request.access == Access::write) memory_.announce_write(frame, {offset, offset + request.size});
-  const bool is_writable = entry.is_ready_for(Access::write) && !frame.holds_code;
+  const bool is_writable = entry.is_ready_for(Access::write) && !frame.announces_writes();
   if (observation_) {
     fill_tlb_observed(request, frame, is_writable);
   } else {

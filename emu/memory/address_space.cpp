@@ -4,8 +4,12 @@
 #include <cstring>
 #include <vector>
 
+#include "emu/memory/journal.hpp"
+
 namespace rex64::emu {
 namespace {
+
+using Change = SpaceChange::Kind;
 
 constexpr Range everything{0, address_space_end};
 
@@ -41,6 +45,7 @@ std::size_t for_each_view(AddressSpace& space, u64 address, std::size_t size, Ac
 }  // namespace
 
 AddressSpace::~AddressSpace() {
+  journal({Change::destroy});
   if (memory_.watcher()) memory_.watcher()->on_destroy(*this);
 }
 
@@ -55,7 +60,12 @@ std::unique_ptr<AddressSpace> AddressSpace::fork() {
       child->pages_.set(address, entry);
     });
   }
+  child->journal({.kind = Change::fork, .parent = this});
   return child;
+}
+
+void AddressSpace::journal(const SpaceChange& change) const {
+  if (memory_.journal()) memory_.journal()->on_change(*this, change);
 }
 
 void AddressSpace::announce_remap(Range range) const {
@@ -64,28 +74,37 @@ void AddressSpace::announce_remap(Range range) const {
 
 void AddressSpace::map(Region region) {
   const Range range = region.range;
+  journal({.kind = Change::map, .range = range, .region = &region});
   if (!regions_.is_free(range)) remove(range);
   regions_.insert(std::move(region));
   report({PageEvent::Kind::mapped, range});
 }
 
 void AddressSpace::unmap(Range range) {
+  journal({Change::unmap, range});
+  remove_and_report(range);
+}
+
+void AddressSpace::remove_and_report(Range range) {
   if (regions_.is_free(range)) return;
   remove(range);
   report({PageEvent::Kind::unmapped, range});
 }
 
 void AddressSpace::remove(Range range) {
-  discard(range);
+  announce_remap(range);
+  pages_.clear(range);
   regions_.erase(range);
 }
 
 void AddressSpace::discard(Range range) {
+  journal({Change::discard, range});
   announce_remap(range);
   pages_.clear(range);
 }
 
 void AddressSpace::protect(Range range, Protection protection) {
+  journal({.kind = Change::protect, .range = range, .protection = protection});
   announce_remap(range);
   regions_.update(range, [protection](Region& region) { region.protection = protection; });
   pages_.for_each(range, [protection](u64 /*address*/, PageEntry& entry) {
@@ -96,11 +115,22 @@ void AddressSpace::protect(Range range, Protection protection) {
 
 void AddressSpace::relabel(Range range, const std::function<void(Region&)>& change) {
   regions_.update(range, std::cref(change));
+  journal({Change::relabel, range});
+}
+
+void AddressSpace::adopt(u64 address, Frame* frame) {
+  pages_.set(address, PageEntry(frame, regions_.find(address)->protection, true));
+}
+
+void AddressSpace::set_stack_limit(u64 bytes) {
+  journal({.kind = Change::limit_stack, .number = bytes});
+  stack_limit_ = bytes;
 }
 
 void AddressSpace::move(Range source, u64 destination) {
   const u64 distance = destination - source.start;
-  unmap({destination, destination + source.size()});
+  journal({Change::move, source, destination});
+  remove_and_report({destination, destination + source.size()});
   std::vector<Region> moved;
   regions_.update(source, [&moved](const Region& region) { moved.push_back(region); });
   for (Region& region : moved) {
@@ -108,7 +138,7 @@ void AddressSpace::move(Range source, u64 destination) {
     regions_.insert(std::move(region));
   }
   pages_.for_each(source, [&](u64 address, PageEntry entry) { pages_.set(address + distance, entry); });
-  unmap(source);
+  remove_and_report(source);
   report({PageEvent::Kind::mapped, {destination, destination + source.size()}});
 }
 
@@ -123,6 +153,7 @@ void AddressSpace::forget(const MemoryObject& object, u64 offset) {
 AddressSpace::Translation AddressSpace::resolve(u64 address, Access access, Rights rights) {
   if (!is_canonical(address)) return {.failure = Cause::non_canonical};
   address = page_floor(address);
+  journal({.kind = Change::touch, .range = {address, address + page_size}, .access = access, .rights = rights});
   const Region* region = regions_.find(address);
   if (!region) region = grow_stack_to(address);
   if (!region) return {.failure = Cause::unmapped};
@@ -170,6 +201,7 @@ PageEntry AddressSpace::first_touch(const Region& region, u64 address, Access ac
   if (!frame) return {};
   const bool is_shared = region.is_shared && region.object;
   frame->has_aliases |= is_shared;
+  if (region.object && memory_.journal()) memory_.journal()->on_object_page(region, region.offset_of(address), *frame);
   const PageEntry entry(frame, region.protection, !is_shared);
   pages_.set(address, entry);
   return entry;
@@ -197,8 +229,15 @@ std::span<u8> AddressSpace::view(u64 address, u64 size, Access access, Rights ri
   const Translation page = translate(address, access, rights);
   if (!page) return {};
   const Range offsets{page_offset(address), page_offset(address) + std::min(size, page_size - page_offset(address))};
-  if (access == Access::write) memory_.announce_write(*page.entry.frame(), offsets);
+  if (access == Access::write) {
+    journal({Change::write, {address, address + offsets.size()}});
+    memory_.announce_write(*page.entry.frame(), offsets);
+  }
   return {page.entry.frame()->bytes + offsets.start, static_cast<std::size_t>(offsets.size())};
+}
+
+void AddressSpace::leave_unwritten(u64 size) const {
+  if (memory_.journal()) memory_.journal()->on_unwritten(size);
 }
 
 std::size_t AddressSpace::read(u64 address, std::span<u8> bytes, Rights rights) {
@@ -207,17 +246,25 @@ std::size_t AddressSpace::read(u64 address, std::span<u8> bytes, Rights rights) 
   });
 }
 
+const u8* AddressSpace::peek_at_page(u64 address) const {
+  if (const Frame* const frame = pages_.find(address).frame()) return frame->bytes;
+  const Region* const region = regions_.find(address);
+  if (!region || !region->object) return region ? memory_.zero_frame()->bytes : nullptr;
+  const u64 offset = region->offset_of(address);
+  const u8* const bytes = region->object->peek(offset);
+  Frame* const frame = bytes ? region->object->resident_frame(offset) : nullptr;
+  if (frame && memory_.journal()) memory_.journal()->on_object_page(*region, offset, *frame);
+  return frame ? frame->bytes : bytes;
+}
+
 std::size_t AddressSpace::peek(u64 address, std::span<u8> bytes) const {
   std::size_t done = 0;
   while (done < bytes.size()) {
     const u64 at = address + done;
-    const Frame* frame = pages_.find(at).frame();
-    if (const Region* const region = frame ? nullptr : regions_.find(at)) {
-      frame = region->object ? region->object->frame_at(region->offset_of(page_floor(at))) : memory_.zero_frame();
-    }
-    if (!frame) break;
+    const u8* const page = peek_at_page(page_floor(at));
+    if (!page) break;
     const std::size_t size = std::min<u64>(bytes.size() - done, page_size - page_offset(at));
-    std::memcpy(bytes.data() + done, frame->bytes + page_offset(at), size);
+    std::memcpy(bytes.data() + done, page + page_offset(at), size);
     done += size;
   }
   return done;

@@ -13,6 +13,8 @@
 
 namespace rex64::emu {
 
+struct SpaceChange;
+
 // Who is accessing: a debugger, /proc/PID/mem and the loader may read and write private pages whatever their
 // permissions.
 enum class Rights : u8 { guest, debugger };
@@ -45,8 +47,12 @@ class AddressSpace {
   // Drops the pages, private copies too, that map `object` from `offset` on.
   void forget(const MemoryObject& object, u64 offset);
 
+  // Gives a page that is not present this frame, copy-on-write.
+  void adopt(u64 address, Frame* frame);
+
   // How large a region that grows down may become.
-  void set_stack_limit(u64 bytes) { stack_limit_ = bytes; }
+  u64 stack_limit() const { return stack_limit_; }
+  void set_stack_limit(u64 bytes);
 
   // The entry that is ready for this access to the page, after any demand paging, stack growth or copy on write.
   struct Translation {
@@ -62,6 +68,8 @@ class AddressSpace {
   // The host's view of up to `size` bytes at `address`, cut at the end of the page; empty if the access fails.
   // A view for writing counts as a write. It holds until the next call that changes this space or runs the guest.
   std::span<u8> view(u64 address, u64 size, Access access, Rights rights = Rights::guest);
+  // Takes back the last `size` bytes of the latest views for writing, when less has come than there was room for.
+  void leave_unwritten(u64 size) const;
 
   // These stop at the first page that fails, and return how many bytes they moved.
   [[nodiscard]] std::size_t read(u64 address, std::span<u8> bytes, Rights rights = Rights::guest);
@@ -92,7 +100,10 @@ class AddressSpace {
   PageEntry first_touch(const Region& region, u64 address, Access access);
   PageEntry copy_on_write(const Region& region, u64 address, Frame* original);
   PageEntry own_copy(const Region& region, u64 address, const Frame& original);
+  const u8* peek_at_page(u64 address) const;
+  void journal(const SpaceChange& change) const;
   void remove(Range range);
+  void remove_and_report(Range range);
   void announce_remap(Range range) const;
 
   PhysicalMemory& memory_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "emu/memory/journal.hpp"
+
 namespace rex64::emu {
 namespace {
 
@@ -24,14 +26,34 @@ std::size_t for_each_piece(MemoryObject& object, u64 offset, std::size_t size, V
 }  // namespace
 
 MemoryObject::~MemoryObject() {
+  if (memory_.journal()) memory_.journal()->on_object_end(*this);
   for (const auto& [offset, frame] : frames_) memory_.release(frame);
+}
+
+void MemoryObject::journal(Range offsets) const {
+  if (memory_.journal()) memory_.journal()->on_object_change(*this, offsets);
+}
+
+Frame* MemoryObject::resident_frame(u64 offset) const {
+  const auto resident = frames_.find(offset);
+  return resident == frames_.end() ? nullptr : resident->second;
+}
+
+const u8* MemoryObject::peek(u64 offset) {
+  const Frame* const frame = frame_at(offset);
+  return frame ? frame->bytes : nullptr;
+}
+
+void MemoryObject::evict(u64 offset) {
+  journal({offset, offset + page_size});
+  if (const auto node = frames_.extract(offset)) memory_.release(node.mapped());
 }
 
 Frame* MemoryObject::frame_at(u64 offset) {
   offset = page_floor(offset);
   if (offset >= size_) refresh_size();
   if (offset >= size_) return nullptr;
-  if (const auto resident = frames_.find(offset); resident != frames_.end()) return resident->second;
+  if (Frame* const resident = resident_frame(offset)) return resident;
 
   u8* const lent = lend(offset);
   Frame* const frame = lent ? memory_.borrow(lent) : memory_.allocate_zeroed();
@@ -45,6 +67,7 @@ Frame* MemoryObject::frame_at(u64 offset) {
 
 void MemoryObject::resize(u64 size) {
   if (size < size_) {
+    journal({size, page_ceiling(size_)});
     for (auto it = frames_.lower_bound(size); it != frames_.end(); it = frames_.erase(it)) memory_.release(it->second);
     if (const auto last = frames_.find(page_floor(size)); last != frames_.end() && !last->second->is_borrowed) {
       memory_.announce_write(*last->second, {page_offset(size), page_size});
@@ -61,6 +84,7 @@ std::size_t MemoryObject::read(u64 offset, std::span<u8> bytes) {
 }
 
 std::size_t MemoryObject::write(u64 offset, std::span<const u8> bytes) {
+  journal({offset, offset + bytes.size()});
   return for_each_piece(*this, offset, bytes.size(), [&](Frame& frame, u64 start, std::size_t done, u64 count) {
     memory_.announce_write(frame, {start, start + count});
     std::memmove(frame.bytes + start, bytes.data() + done, count);
@@ -68,6 +92,7 @@ std::size_t MemoryObject::write(u64 offset, std::span<const u8> bytes) {
 }
 
 void MemoryObject::reload(Range offsets) {
+  journal(offsets);
   for (auto it = frames_.lower_bound(page_floor(offsets.start)); it != frames_.end() && it->first < offsets.end; ++it) {
     const auto [page, frame] = *it;
     memory_.announce_write(*frame, {std::max(offsets.start, page) - page, std::min(offsets.end - page, page_size)});
@@ -76,6 +101,7 @@ void MemoryObject::reload(Range offsets) {
 }
 
 void MemoryObject::punch_hole(Range offsets) {
+  journal(offsets);
   auto it = frames_.lower_bound(offsets.start);
   while (it != frames_.end() && it->first + page_size <= offsets.end) {
     Frame& frame = *it->second;

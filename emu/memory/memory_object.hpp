@@ -19,6 +19,10 @@ class MemoryObject {
 
   // The frame that holds the page at `offset`, or null past the end.
   Frame* frame_at(u64 offset);
+  // The same, but null unless the page is in memory already.
+  Frame* resident_frame(u64 offset) const;
+  // The page's bytes for a debugger, or null.
+  virtual const u8* peek(u64 offset);
 
   u64 size() const { return size_; }
   // After shrinking, call AddressSpace::forget() on every space that maps this object.
@@ -41,8 +45,12 @@ class MemoryObject {
   virtual u8* lend(u64 /*offset*/) { return nullptr; }
   // Fills a zeroed page. Returning false makes the access fail as if past the end.
   virtual bool load(u64 /*offset*/, std::span<u8> /*page*/) { return true; }
+  // Takes a page out of memory, so that it is loaded again when it is next wanted.
+  void evict(u64 offset);
 
  private:
+  void journal(Range offsets) const;
+
   PhysicalMemory& memory_;
   u64 size_;
   std::map<u64, Frame*> frames_;  // By offset.

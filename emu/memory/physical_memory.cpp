@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "emu/memory/journal.hpp"
+
 namespace rex64::emu {
 namespace {
 
@@ -21,6 +23,11 @@ void PhysicalMemory::charge(u64 bytes) {
   if (bytes > limit_ - in_use_) throw MemoryLimitReached();
   in_use_ += bytes;
   peak_ = std::max(peak_, in_use_);
+}
+
+void PhysicalMemory::lift_guard(Frame& frame) const {
+  frame.is_guarded = false;
+  if (journal_) journal_->on_guarded_write(frame);
 }
 
 Frame* PhysicalMemory::take_free_frame() {

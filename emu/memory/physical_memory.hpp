@@ -12,6 +12,7 @@
 namespace rex64::emu {
 
 class AddressSpace;
+class MemoryJournal;
 class PageObserver;
 
 struct alignas(16) Frame {
@@ -20,6 +21,10 @@ struct alignas(16) Frame {
   bool is_borrowed = false;  // The bytes are a host mapping's, which a MemoryObject keeps alive.
   bool holds_code = false;   // Instructions were decoded from it, so the watcher hears of every write.
   bool has_aliases = false;  // It has been writable through a shared mapping, so at any address.
+  bool is_guarded = false;   // The journal hears of the next write.
+
+  // Whether a write must go through announce_write(), and so past the TLB.
+  bool announces_writes() const { return holds_code || is_guarded; }
 };
 
 // Keeps what the processor has cached (translations, decoded code) true to memory.
@@ -62,6 +67,7 @@ class PhysicalMemory {
 
   // Call this before writing to a frame's bytes.
   void announce_write(Frame& frame, Range offsets) const {
+    if (frame.is_guarded) lift_guard(frame);
     if (frame.holds_code) watcher_->on_code_write(frame, offsets);
   }
 
@@ -77,8 +83,11 @@ class PhysicalMemory {
   void set_watcher(MemoryWatcher* watcher) { watcher_ = watcher; }
   PageObserver* observer() const { return observer_; }
   void set_observer(PageObserver* observer) { observer_ = observer; }
+  MemoryJournal* journal() const { return journal_; }
+  void set_journal(MemoryJournal* journal) { journal_ = journal; }
 
  private:
+  void lift_guard(Frame& frame) const;
   Frame* take_free_frame();
   Frame* take_fresh_frame();
 
@@ -93,6 +102,7 @@ class PhysicalMemory {
   Frame* zero_frame_ = nullptr;
   MemoryWatcher* watcher_ = nullptr;
   PageObserver* observer_ = nullptr;
+  MemoryJournal* journal_ = nullptr;
 };
 
 }  // namespace rex64::emu

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "rex64/backtrace.hpp"
+#include "rex64/history.hpp"
 #include "rex64/observer.hpp"
 #include "rex64/options.hpp"
 #include "rex64/state.hpp"
@@ -67,8 +68,17 @@ class Machine {
   /// hears at once, while the processes that outlive the program go on in the background.
   [[noreturn]] void exit_process(int status, int signal = 0);
 
-  /// These concern the thread that runs next, and throw Error when there is none.
+  /// Records the run from here on, once a program is loaded. The history lasts as long as the machine.
+  History& record(const HistoryLimits& limits = {});
+
+  /// The living threads of all processes, by pid and then tid.
+  std::vector<Thread> threads() const;
+  /// Makes it the current thread, until the machine next runs or moves in time. Throws Error if there is none such.
+  void select_thread(int tid);
+
+  /// These concern the current thread, which is the one that runs next, and throw Error when there is none.
   Moment now() const;
+  Program program() const;
   Registers registers() const;
   /// Bits of rflags and mxcsr that no instruction can change are ignored.
   void set_registers(const Registers& registers);

@@ -113,6 +113,12 @@ struct SignalEvent {
   std::string details{};  ///< Its siginfo, as strace writes it.
 };
 
+/// The kernel has written to memory, for a syscall or a signal of the thread that `at` names.
+struct SystemWrite {
+  Moment at;
+  AddressRange range;
+};
+
 struct PageEvent {
   enum class Kind {
     mapped,
@@ -151,6 +157,11 @@ class Observer {
   virtual void on_task(const TaskEvent& /*event*/) {}
   virtual void on_signal(const SignalEvent& /*event*/) {}
   virtual void on_page(const PageEvent& /*event*/) {}
+
+  /// These two come only while a run is recorded. The first is for writes that overlap Interest::writes.
+  virtual void on_system_write(const SystemWrite& /*write*/) {}
+  /// A replay has reached the end of the record. Unless it is paused, the machine runs on for real.
+  virtual void on_present() {}
 };
 
 }  // namespace rex64

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace rex64 {
 
@@ -34,6 +35,20 @@ struct Mapping {
   bool executable = false;
   bool shared = false;
   std::string name;  ///< A path, "[stack]", "[heap]" or nothing.
+};
+
+struct Thread {
+  int pid = 0;
+  int tid = 0;
+  std::string name;
+
+  bool operator==(const Thread&) const = default;
+};
+
+/// What a process has executed.
+struct Program {
+  std::string path;                             ///< Absolute, as the guest sees it.
+  std::vector<std::uint64_t> auxiliary_vector;  ///< Each type, and then its value.
 };
 
 /// Totals over all processes, since the machine was made.

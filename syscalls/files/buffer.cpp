@@ -27,6 +27,11 @@ void Buffer::advance(u64 size) {
   position_.offset += size;
 }
 
+void Buffer::advance_in(host::Buffers view, u64 size) {
+  if (space_) space_->leave_unwritten(std::max(host::size_of(view), size) - size);
+  advance(size);
+}
+
 // An offset may lie beyond its piece; it is carried into the later ones here.
 std::span<u8> Buffer::view_at(Position& position, u64 size, emu::Access access) const {
   if (!space_) return {own_bytes_ + position.offset, std::size_t(size)};

@@ -35,6 +35,8 @@ class Buffer {
 
   // The host's view of up to `size` of the next bytes, which holds until `storage` changes. It does not advance.
   Result<host::Buffers> view(u64 size, emu::Access access, std::vector<std::span<u8>>& storage) const;
+  // Advances past the `size` bytes that the host has put into the latest view.
+  void advance_in(host::Buffers view, u64 size);
 
  private:
   struct Position {

@@ -27,8 +27,9 @@ Result<> HostFile::read(Task& /*task*/, Buffer& buffer, Offset offset) {
   if (is_stream()) count_edges(abi::pollin);
   for (u64 step = first_read; buffer.remaining() > 0; step = std::min(4 * step, largest_view)) {
     const host::Buffers view = REX64_TRY(buffer.view(step, emu::Access::write, kernel_.files().views));
-    const u64 size = REX64_TRY(handle_->read(view, offset));
-    buffer.advance(size);
+    const Result<u64> result = handle_->read(view, offset);
+    buffer.advance_in(view, result.value_or(0));
+    const u64 size = REX64_TRY(result);
     if (offset) *offset += size;
     if (size < host::size_of(view) || is_stream()) break;
   }

@@ -25,8 +25,8 @@ Result<host::IncomingMessage> SocketFile::receive(Buffer& buffer, u32 flags) {
   count_edges(abi::pollin);
   const u64 size = is_byte_stream() ? stream_read : largest_datagram;
   const host::Buffers view = REX64_TRY(buffer.view(size, emu::Access::write, kernel_.files().views));
-  host::IncomingMessage message = REX64_TRY(socket().receive(view, flags));
-  buffer.advance(message.size);
+  Result<host::IncomingMessage> message = socket().receive(view, flags);
+  buffer.advance_in(view, message ? message->size : 0);
   return message;
 }
 
