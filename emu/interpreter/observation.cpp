@@ -26,7 +26,10 @@ void Interpreter::observe(ProcessorObserver* observer, Interest interest) {
   if (!observation_) observation_ = std::make_unique<Observation>();
   Observation& observation = *observation_;
   const Interest& old = observation.interest;
-  if (!observer) interest = {};
+  if (!observer) {
+    interest = {};
+    observation.interrupted_at.reset();
+  }
   if (interest.reads != old.reads || interest.writes != old.writes) core_.tlb.flush();
   observation.has_new_code |= interest.code != old.code || interest.breakpoints != old.breakpoints;
   observation.observer = observer;

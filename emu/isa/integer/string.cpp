@@ -4,7 +4,7 @@
 namespace rex64::emu {
 namespace {
 
-// A repeated instruction pauses after this many steps (of an element, or of the rest of a page), as for an interrupt.
+// A repeated instruction pauses, as for an interrupt, after at most this many steps (of an element, or of a page).
 constexpr u32 max_steps = 1 << 14;
 
 // RSI, RDI and RCX, at the instruction's address size.
@@ -141,10 +141,13 @@ void string_instruction(CarefulMachine& m, const Decoded& instruction) {
     return;
   }
   const bool traps = m.cpu().rflags & flag::trap;  // After each element.
-  for (u32 steps = 0; cursor.count() > 0; ++steps) {
-    if (steps == (traps ? 1 : max_steps)) return m.leave(Flow::pause);
-    cursor.count_off(Operation::step(m, cursor, traps ? 1 : cursor.count()));
+  constexpr bool goes_by_pages = std::is_same_v<Operation, MoveString> || std::is_same_v<Operation, StoreString>;
+  // The pauses come at round counts, so that an observer's stops cannot move them, and a replay meets the same ones.
+  const u64 pause_mask = traps ? 0 : max_steps * (goes_by_pages ? page_size / sizeof(T) : 1) - 1;
+  while (cursor.count() > 0) {
+    cursor.count_off(Operation::step(m, cursor, ((cursor.count() - 1) & pause_mask) + 1));
     if (Operation::compares && m.flags.zero() != (instruction.repeat == Repeat::while_equal)) return;
+    if (cursor.count() > 0 && (cursor.count() & pause_mask) == 0) return m.leave(Flow::pause);
   }
 }
 
