@@ -5,6 +5,7 @@
 
 #include "emu/cpu_model.hpp"
 #include "emu/cpu_state.hpp"
+#include "emu/engine.hpp"
 #include "emu/fault.hpp"
 #include "emu/memory/address_space.hpp"
 
@@ -47,12 +48,15 @@ struct ProcessorStatistics {
   u64 code_pages_discarded = 0;  // Because their bytes changed or went away.
   u64 cache_flushes = 0;         // Because the block cache was full.
   u64 tlb_fills = 0;
+  u64 instructions_compiled = 0;
+  u64 host_instructions_emitted = 0;  // Without those that run only on the way to the interpreter.
+  u64 native_instructions_retired = 0;
 };
 
 // One per machine. It outlives the address spaces that it has run, and its PhysicalMemory outlives it.
 class Processor {
  public:
-  Processor(PhysicalMemory& memory, Surroundings& surroundings, CpuModel model);
+  Processor(PhysicalMemory& memory, Surroundings& surroundings, CpuModel model, Engine engine = Engine::automatic);
   Processor(const Processor&) = delete;
   Processor& operator=(const Processor&) = delete;
   ~Processor();

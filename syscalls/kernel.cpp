@@ -27,7 +27,7 @@ Kernel::Kernel(host::Host& host, Options options)
       options_(std::move(options)),
       starting_state_(host.starting_state()),
       memory_(options_.max_memory),
-      processor_(memory_, *this, options_.cpu),
+      processor_(memory_, *this, options_.cpu, options_.engine),
       ipc_(std::make_shared<IpcObjects>()),
       table_(starting_state_.pid),
       acting_as_(std::make_shared<host::Credentials>(starting_state_.credentials)) {

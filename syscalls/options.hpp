@@ -5,6 +5,7 @@
 #include <string>
 
 #include "emu/cpu_model.hpp"
+#include "emu/engine.hpp"
 #include "syscalls/abi/time.hpp"
 
 namespace rex64::sys {
@@ -14,6 +15,7 @@ struct Options {
   static constexpr u64 unlimited = std::numeric_limits<u64>::max();
 
   emu::CpuModel cpu = emu::CpuModel::x86_64_v3;
+  emu::Engine engine = emu::Engine::automatic;
   std::string sysroot;  // Searched first for absolute paths. Empty for none.
   std::string root;     // The guest's "/", which it cannot leave. Empty for the host's own.
   bool network = true;

@@ -42,6 +42,7 @@ Interpreter::Interpreter(PhysicalMemory& memory, Surroundings& surroundings, Cpu
       core_(*reinterpret_cast<Core*>(core_memory_.data())),
       cache_(core_, model, statistics_) {
   core_.interpreter = this;
+  core_.tlb.initialise();
   memory_.set_watcher(this);
 }
 

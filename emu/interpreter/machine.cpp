@@ -12,9 +12,8 @@ u32 checked_bits(u32 size) { return size < 16 ? std::bit_floor(size) - 1 : 0; }
 std::span<u8> first_piece(Core& core, const MemoryAccess& request) {
   MemoryAccess part = request;
   part.size = std::min<u64>(request.size, page_size - page_offset(request.address));
-  const u32 slot = Tlb::slot(part.address);
-  const bool hits = core.tlb.hits(slot, part.address, 1, part.access);
-  return {hits ? core.tlb.host_pointer(slot, part.address) : core.interpreter->translate(part), part.size};
+  u8* const place = core.tlb.find(part.address, 1, part.access);
+  return {place ? place : core.interpreter->translate(part), part.size};
 }
 
 AccessLog::Pieces logged(const Core& core, u64 address, const AccessLog::Pieces& pieces, Access access) {

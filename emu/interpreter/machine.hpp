@@ -54,6 +54,11 @@ class MachineBase {
   REX64_INLINE static void write(const Destination& destination, typename Destination::Value value) {
     destination.write(value);
   }
+  template <class Destination>
+  REX64_INLINE static void write_if(bool condition, const Destination& destination, typename Destination::Value value) {
+    if (condition) destination.write(value);
+  }
+  REX64_INLINE u64 gpr(Gpr number) const { return core_.cpu.gpr[number]; }
   // Without a host branch, since programs use CMOV where a branch would be mispredicted.
   template <class T>
   REX64_INLINE static T select(bool condition, T if_true, T if_false) {
@@ -74,8 +79,9 @@ class MachineBase {
   Flow flow_ = Flow::next;
 };
 
+// One of the two below, or the native tier's Recorder, for which values are symbols and only `select` can choose.
 template <class M>
-concept Machine = std::is_base_of_v<MachineBase, M>;
+concept Machine = requires { M::is_careful; };
 
 // What an operand in memory asks for.
 struct MemoryAccess {
@@ -95,6 +101,11 @@ class FastMachine : public MachineBase {
 
   // Hands the instruction to the careful machine. Return at once, with nothing changed.
   REX64_INLINE void defer() { flow_ = Flow::deferred; }
+  [[nodiscard]] REX64_INLINE bool defer_if(bool condition) {
+    if (condition) [[unlikely]]
+      defer();
+    return condition;
+  }
   REX64_INLINE void raise(Trap /*trap*/, Cause /*cause*/ = Cause::none) { defer(); }
   REX64_INLINE bool has_deferred() const { return flow_ == Flow::deferred; }
 
@@ -104,12 +115,10 @@ class FastMachine : public MachineBase {
       defer();
       return nullptr;
     }
-    const u32 slot = Tlb::slot(address);
-    if (!core_.tlb.hits(slot, address, request.size, request.access)) [[unlikely]] {
+    u8* const place = core_.tlb.find(address, request.size, request.access);
+    if (!place) [[unlikely]]
       defer();
-      return nullptr;
-    }
-    return core_.tlb.host_pointer(slot, address);
+    return place;
   }
 
   REX64_INLINE void branch(bool is_taken = true) {

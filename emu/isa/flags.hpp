@@ -12,6 +12,10 @@ namespace rex64::emu {
 // In the order of their encodings: each odd condition is the opposite of the one before it.
 enum class Condition : u8 { o, no, b, nb, z, nz, be, nbe, s, ns, p, np, l, nl, le, nle };
 
+// The flags that a rule sets (see Flags::set), if it says so in `sets`. The default is all. With `shows_result`, it
+// says that ZF and SF are those of the value that the instruction writes.
+enum class FlagGroup : u8 { all, all_but_carry, carry_and_overflow };
+
 // Three words, which the interpreter keeps in host registers. An instruction has its operands in registers anyway, so
 // setting the flags of an addition, a comparison or a logical operation costs one constant.
 struct Flags {
@@ -36,6 +40,16 @@ struct Flags {
   template <class T>
   REX64_INLINE void set_logic(T result) {
     set_subtraction<T>(result, 0);
+  }
+  // A rule is a type whose set_flags() works the flags out from up to three words. Native code only keeps the words.
+  template <class Rule, class... T>
+  REX64_INLINE void set(T... words) {
+    Rule::set_flags(*this, words...);
+  }
+  template <class Rule, class... T>
+  REX64_INLINE void set_if(bool condition, T... words) {
+    if (condition) [[likely]]
+      set<Rule>(words...);
   }
   // ZF, SF and PF follow from the result.
   template <class T>

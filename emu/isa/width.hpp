@@ -11,7 +11,9 @@ template <class T>
 constexpr u32 bits_in = 8 * sizeof(T);
 
 template <class T>
-using Signed = std::make_signed_t<T>;
+struct SignedOf : std::make_signed<T> {};
+template <class T>
+using Signed = typename SignedOf<T>::type;
 
 template <class T>
 constexpr bool top_bit(T value) {

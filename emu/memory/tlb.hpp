@@ -2,72 +2,75 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 
 #include "emu/memory/paging.hpp"
 #include "host/compiler.hpp"
 
 namespace rex64::emu {
 
-// Direct-mapped. All-zero bytes are an empty TLB, so the host backs only the parts of it that are used.
+// Direct-mapped. It starts as zeroed memory, so the host backs only the parts of it that are used.
 class Tlb {
  public:
-  // The index of the first word of the address's entry.
-  REX64_INLINE static u32 slot(u64 address) {
-    return static_cast<u32>(address) / (page_size / words_per_entry) & (entry_count - 1) * words_per_entry;
-  }
+  static constexpr u32 entry_count = 1 << 16;  // Reaches 256 MiB.
 
-  // The tag comes from the last byte and the slot from the first, so an access that crosses pages never hits.
-  REX64_INLINE bool hits(u32 slot, u64 address, u64 size, Access access) const {
-    return tag(address + size - 1) == words_[std::size_t{slot} + (access == Access::write ? write_tag : read_tag)];
-  }
+  void initialise() { empty(0); }
 
-  REX64_INLINE u8* host_pointer(u32 slot, u64 address) const {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the distance between the two addresses is no pointer.
-    return reinterpret_cast<u8*>(static_cast<std::uintptr_t>(address + words_[opaque(std::size_t{slot}) + to_host]));
+  REX64_INLINE static u32 slot(u64 address) { return static_cast<u16>(address / page_size); }
+
+  // The host's pointer, or null. An access that crosses pages never hits.
+  REX64_INLINE u8* find(u64 address, u64 size, Access access) const {
+    const u64 offset = address - pages(access)[slot(address)];
+    if (offset > page_size - size) [[unlikely]]
+      return nullptr;
+    u8* const place = frames_[slot(address)] + offset;
+    if (!place) __builtin_unreachable();  // Spares the caller a second test.
+    return place;
   }
 
   void fill(u64 address, u8* frame_bytes, bool is_writable) {
-    u64* const entry = &words_[slot(address)];
-    entry[read_tag] = tag(address);
-    entry[write_tag] = is_writable ? tag(address) : 0;
-    entry[to_host] = reinterpret_cast<std::uintptr_t>(frame_bytes) - page_floor(address);
-    if (entry[next_filled] == 0) {
-      entry[next_filled] = first_filled_ + 1;
-      first_filled_ = slot(address);
-      ++filled_count_;
-    }
+    const u32 place = slot(address);
+    if (!frames_[place]) filled_[filled_count_++] = place;
+    empty(place);
+    frames_[place] = frame_bytes;
+    readable_[place] = page_floor(address);
+    if (is_writable) writable_[place] = page_floor(address);
   }
 
   void flush() {
-    for (; filled_count_ > 0; --filled_count_) {
-      u64* const entry = &words_[first_filled_];
-      first_filled_ = entry[next_filled] - 1;
-      entry[read_tag] = entry[write_tag] = entry[next_filled] = 0;
+    while (filled_count_ > 0) {
+      const u32 place = filled_[--filled_count_];
+      empty(place);
+      frames_[place] = nullptr;
     }
   }
 
   void flush(Range range) {
     if (range.size() / page_size > filled_count_) return flush();
     for (u64 page = range.start; page < range.end; page += page_size) {
-      u64* const entry = &words_[slot(page)];
-      if (entry[read_tag] == tag(page)) entry[read_tag] = entry[write_tag] = 0;
+      if (readable_[slot(page)] == page) empty(slot(page));
     }
   }
 
+  // By slot: the address of the page that may be accessed, and its bytes. Native code reads these itself.
+  REX64_INLINE const u64* pages(Access access) const {
+    return access == Access::write ? writable_.data() : readable_.data();
+  }
+  u8* const* frames() const { return frames_.data(); }
+
  private:
-  // The words of an entry. They are a flat array because that lets the host scale the index for free.
-  // Filled entries form a list (of slots plus one), so that a flush costs no more than the fills did.
-  enum Word : u8 { read_tag, write_tag, to_host, next_filled, words_per_entry };
+  // Gives the slot a page that cannot be looked up there. Zero does that for every slot but the first.
+  void empty(u32 place) { readable_[place] = writable_[place] = place == 0 ? page_size : 0; }
 
-  static constexpr u32 entry_count = 1 << 16;  // Reaches 256 MiB.
+  // Separate arrays let the host scale the index for free. Their odd length puts a slot's words in different cache
+  // sets.
+  template <class T>
+  using BySlot = std::array<T, entry_count + 8>;
 
-  // A page's last address, which is never zero.
-  static constexpr u64 tag(u64 address) { return address | (page_size - 1); }
-
-  u32 first_filled_;
+  alignas(64) BySlot<u64> readable_;
+  BySlot<u64> writable_;
+  BySlot<u8*> frames_;
   u32 filled_count_;
-  alignas(64) std::array<u64, entry_count * words_per_entry> words_;
+  BySlot<u16> filled_;  // So that a flush costs no more than the fills did.
 };
 
 }  // namespace rex64::emu

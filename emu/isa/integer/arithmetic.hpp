@@ -11,8 +11,8 @@ namespace rex64::emu {
 struct Sum {
   static constexpr FlagUse flag_use = FlagUse::replaces;
   template <class T>
-  REX64_INLINE static T of(Flags& flags, T a, T b) {
-    flags.set_addition<T>(a + b, b);
+  REX64_INLINE static T of(auto& flags, T a, T b) {
+    flags.set_addition(T(a + b), b);
     return a + b;
   }
 };
@@ -20,7 +20,7 @@ struct Sum {
 struct Difference {
   static constexpr FlagUse flag_use = FlagUse::replaces;
   template <class T>
-  REX64_INLINE static T of(Flags& flags, T a, T b) {
+  REX64_INLINE static T of(auto& flags, T a, T b) {
     flags.set_subtraction(a, b);
     return a - b;
   }
@@ -30,38 +30,48 @@ template <class Operator>
 struct Logic {
   static constexpr FlagUse flag_use = FlagUse::replaces;
   template <class T>
-  REX64_INLINE static T of(Flags& flags, T a, T b) {
+  REX64_INLINE static T of(auto& flags, T a, T b) {
     const T result = Operator{}(a, b);
     flags.set_logic(result);
     return result;
   }
 };
 
-// a + b + carry, with the carry out.
+// a + b + carry, with the carry out. Both carries are 0 or 1.
 template <class T>
-REX64_INLINE std::pair<T, bool> add_with_carry(T a, T b, bool carry) {
+REX64_INLINE std::pair<T, T> add_with_carry(T a, T b, T carry) {
   const T partial = a + b;
   const T sum = partial + carry;
-  return {sum, (partial < a) | (sum < partial)};
+  return {sum, T(partial < a) | T(sum < partial)};
 }
 
 struct SumWithCarry {
   static constexpr FlagUse flag_use = FlagUse::needs;
   template <class T>
-  REX64_INLINE static T of(Flags& flags, T a, T b) {
-    const auto [sum, carry] = add_with_carry(a, b, flags.carry());
-    flags.set_result(sum, carry, top_bit<T>((a ^ sum) & (b ^ sum)), (a ^ b ^ sum) & 16);
+  REX64_INLINE static T of(auto& flags, T a, T b) {
+    const auto [sum, carry] = add_with_carry(a, b, T(flags.carry()));
+    flags.template set<SumWithCarry>(a, b, sum);
+    flags.set_carry(carry);
     return sum;
+  }
+  template <class T>
+  REX64_INLINE static void set_flags(Flags& flags, T a, T b, T sum) {
+    flags.set_result(sum, false, top_bit<T>((a ^ sum) & (b ^ sum)), (a ^ b ^ sum) & 16);
   }
 };
 
 struct DifferenceWithBorrow {
   static constexpr FlagUse flag_use = FlagUse::needs;
   template <class T>
-  REX64_INLINE static T of(Flags& flags, T a, T b) {
-    const auto [difference, carry] = add_with_carry<T>(a, ~b, !flags.carry());
-    flags.set_result(difference, !carry, top_bit<T>((a ^ b) & (a ^ difference)), (a ^ b ^ difference) & 16);
+  REX64_INLINE static T of(auto& flags, T a, T b) {
+    const auto [difference, carry] = add_with_carry<T>(a, ~b, T(!flags.carry()));
+    flags.template set<DifferenceWithBorrow>(a, b, difference);
+    flags.set_carry(carry ^ 1);
     return difference;
+  }
+  template <class T>
+  REX64_INLINE static void set_flags(Flags& flags, T a, T b, T difference) {
+    flags.set_result(difference, false, top_bit<T>((a ^ b) & (a ^ difference)), (a ^ b ^ difference) & 16);
   }
 };
 
@@ -92,7 +102,7 @@ struct Clear {
   static constexpr FlagUse flag_use = FlagUse::replaces;
   static void run(Machine auto& m, auto to) {
     m.write(to, 0);
-    m.flags.set_logic(u64{0});
+    m.flags.set_subtraction(u64{0}, u64{0});
   }
 };
 
@@ -100,13 +110,19 @@ struct Clear {
 template <int step>
 struct Count {
   static constexpr FlagUse flag_use = FlagUse::updates;
+  static constexpr FlagGroup sets = FlagGroup::all_but_carry;
+  static constexpr bool shows_result = true;
   template <class To, class T = ValueOf<To>>
   static void run(Machine auto& m, To to) {
-    const T before = m.read(to);
-    const T after = before + step;
+    const T after = m.read(to) + step;
     m.write(to, after);
+    m.flags.template set<Count>(after);
+  }
+  template <class T>
+  REX64_INLINE static void set_flags(Flags& flags, T after) {
+    const T before = after - step;
     const T rises_to_negative = step > 0 ? after & ~before : before & ~after;
-    m.flags.set_result(after, m.flags.carry(), top_bit(rises_to_negative), (before ^ after) & 16);
+    flags.set_result(after, flags.carry(), top_bit(rises_to_negative), (before ^ after) & 16);
   }
 };
 using Increment = Count<1>;

@@ -12,7 +12,7 @@ struct ExtractField {
   static void run(Machine auto& m, To to, auto from, auto control) {
     const u8 start = m.read(control);
     const u8 length = m.read(control) >> 8;
-    const T field = start < bits_in<T> ? low_bits<T>(m.read(from) >> start, length) : 0;
+    const T field = start < bits_in<T> ? low_bits<T>(m, m.read(from) >> start, length) : 0;
     m.write(to, field);
     m.flags.set_logic(field);
   }

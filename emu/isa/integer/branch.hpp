@@ -12,7 +12,7 @@ struct Branch {
 
 template <Condition condition>
 struct BranchIf {
-  static void run(Machine auto& m, Target /*target*/) { m.branch(m.flags.template holds<condition>()); }
+  static void run(Machine auto& m, auto /*target*/) { m.branch(m.flags.template holds<condition>()); }
 };
 
 struct Jump {
@@ -27,7 +27,7 @@ struct Call {
     m.expect_return(m.read(return_address));
     Push::run(m, return_address, slot, stack_pointer);
   }
-  static void run(Machine auto& m, Reg<u64> target, auto return_address, auto slot, auto stack_pointer) {
+  static void run(Machine auto& m, auto target, auto return_address, auto slot, auto stack_pointer) {
     if (!m.jump_as_before(m.read(target))) return;
     m.expect_return(m.read(return_address));
     Push::run(m, return_address, slot, stack_pointer);
@@ -42,8 +42,8 @@ struct Return {
   }
 
  private:
-  REX64_INLINE static void leave(Machine auto& m, auto slot, auto stack_pointer, u64 argument_bytes) {
-    if (m.return_to(m.read(slot))) m.write(stack_pointer, m.read(stack_pointer) + sizeof(u64) + argument_bytes);
+  REX64_INLINE static void leave(Machine auto& m, auto slot, auto stack_pointer, auto argument_bytes) {
+    if (m.return_to(m.read(slot))) m.write(stack_pointer, m.read(stack_pointer) + (sizeof(u64) + argument_bytes));
   }
 };
 

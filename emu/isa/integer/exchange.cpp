@@ -1,40 +1,9 @@
-// Exchanges. One thread runs at a time, so every instruction is atomic and LOCK changes nothing.
-#include "emu/isa/integer/arithmetic.hpp"
+#include "emu/isa/integer/exchange.hpp"
+
 #include "emu/isa/integer/forms.hpp"
 
 namespace rex64::emu {
 namespace {
-
-struct Exchange {
-  static constexpr FlagUse flag_use = FlagUse::passes;
-  static void run(Machine auto& m, auto a, auto b) {
-    const auto first = m.read(a);
-    m.write(a, m.read(b));
-    m.write(b, first);
-  }
-};
-
-struct ExchangeAndAdd {
-  static constexpr FlagUse flag_use = FlagUse::replaces;
-  static void run(Machine auto& m, auto to, auto from) {
-    const auto before = m.read(to);
-    const auto sum = Sum::of(m.flags, before, m.read(from));
-    m.write(from, before);
-    m.write(to, sum);
-  }
-};
-
-struct CompareAndExchange {
-  static constexpr FlagUse flag_use = FlagUse::replaces;
-  static void run(Machine auto& m, auto to, auto from, auto expected) {
-    const auto found = m.read(to);
-    if (Difference::of(m.flags, m.read(expected), found) == 0) {
-      m.write(to, m.read(from));
-    } else {
-      m.write(expected, found);
-    }
-  }
-};
 
 // CMPXCHG8B and CMPXCHG16B change only ZF.
 template <class Half>

@@ -44,7 +44,7 @@ struct SetIf {
 struct Push {
   template <class Slot>
   static void run(Machine auto& m, auto from, Slot slot, auto stack_pointer, auto... /*size*/) {
-    const auto top = m.read(stack_pointer) - sizeof(ValueOf<Slot>);
+    const auto top = m.read(stack_pointer) - bits_in<ValueOf<Slot>> / 8;
     m.write(slot, m.read(from));
     m.write(stack_pointer, top);
   }
@@ -54,14 +54,14 @@ struct Pop {
   template <class Slot>
   static void run(Machine auto& m, auto to, Slot slot, auto stack_pointer) {
     const auto value = m.read(slot);
-    m.write(stack_pointer, m.read(stack_pointer) + sizeof(ValueOf<Slot>));
+    m.write(stack_pointer, m.read(stack_pointer) + bits_in<ValueOf<Slot>> / 8);
     m.write(to, value);  // Last, for POP RSP.
   }
 };
 
 struct Leave {
   static void run(Machine auto& m, auto slot, auto frame_pointer, auto stack_pointer, auto size) {
-    m.write(stack_pointer, m.cpu().gpr[rbp] + m.read(size));
+    m.write(stack_pointer, m.gpr(rbp) + m.read(size));
     m.write(frame_pointer, m.read(slot));
   }
 };

@@ -2,29 +2,35 @@
 #pragma once
 
 #include "emu/isa/instruction.hpp"
+#include "emu/isa/integer/words.hpp"
 
 namespace rex64::emu {
 
-// An integer that holds the product of two T.
 template <class T, bool is_signed>
-using Doubled = std::conditional_t<sizeof(T) == 8, std::conditional_t<is_signed, i128, u128>,
-                                   std::conditional_t<is_signed, i64, u64>>;
+using SignedIf = std::conditional_t<is_signed, Signed<T>, T>;
 
-template <bool is_signed, class T>
-REX64_INLINE Doubled<T, is_signed> widen(T value) {
-  return static_cast<std::conditional_t<is_signed, Signed<T>, T>>(value);
-}
+// The rule for the flags.
+template <bool is_signed>
+struct Product {
+  static constexpr bool shows_result = true;
+  template <class T>
+  REX64_INLINE static void set_flags(Flags& flags, T a, T b) {
+    using Number = SignedIf<T, is_signed>;
+    Number product;
+    const bool overflows = __builtin_mul_overflow(Number(a), Number(b), &product);
+    flags.set_result(T(product), overflows, overflows);
+  }
+};
 
 // IMUL with two or three operands.
 struct Multiply {
   static constexpr FlagUse flag_use = FlagUse::updates;
   static void run(Machine auto& m, auto to, auto from) { run(m, to, to, from); }
-  template <class To, class T = ValueOf<To>>
-  REX64_INLINE static void run(Machine auto& m, To to, auto a, auto b) {
-    Signed<T> product;
-    const bool overflows = __builtin_mul_overflow(Signed<T>(m.read(a)), Signed<T>(m.read(b)), &product);
-    m.write(to, product);
-    m.flags.set_result(T(product), overflows, overflows);
+  REX64_INLINE static void run(Machine auto& m, auto to, auto first, auto second) {
+    const auto a = m.read(first);
+    const auto b = m.read(second);
+    m.flags.template set<Product<true>>(a, b);
+    m.write(to, low_product(a, b));
   }
 };
 
@@ -33,22 +39,25 @@ struct MultiplyWide {
   static constexpr FlagUse flag_use = FlagUse::updates;
   template <class From, class T = ValueOf<From>>
   static void run(Machine auto& m, From from, auto low, auto high) {
-    const auto product = widen<is_signed>(m.read(low)) * widen<is_signed>(m.read(from));
-    m.write(low, T(product));
-    m.write(high, T(product >> bits_in<T>));
-    const bool overflows = product != widen<is_signed>(T(product));
-    m.flags.set_result(T(product), overflows, overflows);
+    using Number = SignedIf<T, is_signed>;
+    const T a = m.read(low);
+    const T b = m.read(from);
+    m.flags.template set<Product<is_signed>>(a, b);
+    const T upper = high_product(Number(a), Number(b));
+    m.write(low, low_product(a, b));
+    m.write(high, upper);
   }
 };
 
 // MULX.
 struct MultiplyWithoutFlags {
   static constexpr FlagUse flag_use = FlagUse::passes;
-  template <class From, class T = ValueOf<From>>
-  static void run(Machine auto& m, auto high, auto low, From from, auto data) {
-    const auto product = widen<false>(m.read(data)) * m.read(from);
-    m.write(low, T(product));
-    m.write(high, T(product >> bits_in<T>));
+  static void run(Machine auto& m, auto high, auto low, auto from, auto data) {
+    const auto a = m.read(data);
+    const auto b = m.read(from);
+    const auto upper = high_product(a, b);
+    m.write(low, low_product(a, b));
+    m.write(high, upper);
   }
 };
 
@@ -56,16 +65,16 @@ template <bool is_signed>
 struct Divide {
   // The dividend nearly always fits one register, and then the host's own division will do.
   template <class From, class T = ValueOf<From>>
-  static void run(FastMachine& m, From from, auto low, auto high) {
-    using Number = std::conditional_t<is_signed, Signed<T>, T>;
+  static void run(Machine auto& m, From from, auto low, auto high) {
+    using Number = SignedIf<T, is_signed>;
     const Number dividend = m.read(low);
     const Number divisor = m.read(from);
-    const T extension = is_signed && top_bit(m.read(low)) ? ~T{0} : 0;
-    if (m.read(high) != extension || divisor == 0 || (is_signed && divisor == Number(-1))) [[unlikely]] {
-      return m.defer();
-    }
-    m.write(low, dividend / divisor);
+    const T extension = is_signed ? T(dividend >> (bits_in<T> - 1)) : T(0);
+    if (m.defer_if(m.read(high) != extension) || m.defer_if(divisor == 0)) return;
+    if (is_signed && m.defer_if(divisor == Number(-1))) return;
+    const Number quotient = dividend / divisor;
     m.write(high, dividend % divisor);
+    m.write(low, quotient);
   }
 
   template <class From, class T = ValueOf<From>>

@@ -28,7 +28,8 @@ struct ShiftPair {
     count %= bits_in<T>;
     if (count == 0) return value;
     const u32 rest = bits_in<T> - count;
-    return is_left ? Left::of(value, count) | Right::of(fill, rest) : Right::of(value, count) | Left::of(fill, rest);
+    return is_left ? Left::of<T>(value, count) | Right::of<T>(fill, rest)
+                   : Right::of<T>(value, count) | Left::of<T>(fill, rest);
   }
 };
 

@@ -2,71 +2,76 @@
 // AF.
 #pragma once
 
-#include <bit>
-
 #include "emu/isa/instruction.hpp"
+#include "emu/isa/integer/words.hpp"
 
 namespace rex64::emu {
 
 template <class T>
-REX64_INLINE u32 masked_count(u64 count) {
-  return count % (sizeof(T) == 8 ? 64 : 32);
+REX64_INLINE T masked_count(T count) {
+  return count & (bits_in<T> == 64 ? 63 : 31);
 }
 
-// Each kind gives the result for a masked count, and the flags for one that is not zero.
+// Each kind gives the result for a masked count, and is the rule for the flags when that count is not zero.
 struct Left {
+  static constexpr bool shows_result = true;
   template <class T>
-  REX64_INLINE static T of(T value, u32 count) {
-    return u64{value} << count;
+  REX64_INLINE static T of(T value, T count) {
+    return value << count;
   }
   template <class T>
-  REX64_INLINE static void set_flags(Flags& flags, T value, u32 count, T result) {
-    const bool carry = top_bit(of(value, count - 1));
+  REX64_INLINE static void set_flags(Flags& flags, T value, T count) {
+    const T result = of(value, count);
+    const bool carry = top_bit(of<T>(value, count - 1));
     flags.set_result(result, carry, carry != top_bit(result));
   }
 };
 
 struct Right {
+  static constexpr bool shows_result = true;
   template <class T>
-  REX64_INLINE static T of(T value, u32 count) {
+  REX64_INLINE static T of(T value, T count) {
     return value >> count;
   }
   template <class T>
-  REX64_INLINE static void set_flags(Flags& flags, T value, u32 count, T result) {
-    const T last = of(value, count - 1);
-    flags.set_result(result, last & 1, top_bit(last));
+  REX64_INLINE static void set_flags(Flags& flags, T value, T count) {
+    const T last = of<T>(value, count - 1);
+    flags.set_result(of(value, count), last & 1, top_bit(last));
   }
 };
 
 struct RightSigned {
+  static constexpr bool shows_result = true;
   template <class T>
-  REX64_INLINE static T of(T value, u32 count) {
+  REX64_INLINE static T of(T value, T count) {
     return Signed<T>(value) >> count;
   }
   template <class T>
-  REX64_INLINE static void set_flags(Flags& flags, T value, u32 count, T result) {
-    flags.set_result(result, of(value, count - 1) & 1, false);
+  REX64_INLINE static void set_flags(Flags& flags, T value, T count) {
+    flags.set_result(of(value, count), of<T>(value, count - 1) & 1, false);
   }
 };
 
 struct RoundLeft {
+  static constexpr FlagGroup sets = FlagGroup::carry_and_overflow;
   template <class T>
-  REX64_INLINE static T of(T value, u32 count) {
-    return std::rotl(value, static_cast<int>(count));
+  REX64_INLINE static T of(T value, T count) {
+    return rotated_left(value, count);
   }
   template <class T>
-  REX64_INLINE static void set_flags(Flags& flags, T /*value*/, u32 /*count*/, T result) {
+  REX64_INLINE static void set_flags(Flags& flags, T result) {
     flags.set_carry_and_overflow(result & 1, (result & 1) != top_bit(result));
   }
 };
 
 struct RoundRight {
+  static constexpr FlagGroup sets = FlagGroup::carry_and_overflow;
   template <class T>
-  REX64_INLINE static T of(T value, u32 count) {
-    return std::rotr(value, static_cast<int>(count));
+  REX64_INLINE static T of(T value, T count) {
+    return rotated_right(value, count);
   }
   template <class T>
-  REX64_INLINE static void set_flags(Flags& flags, T /*value*/, u32 /*count*/, T result) {
+  REX64_INLINE static void set_flags(Flags& flags, T result) {
     flags.set_carry_and_overflow(top_bit(result), top_bit<T>(result ^ (result << 1)));
   }
 };
@@ -77,12 +82,14 @@ struct Shift {
   template <class To, class T = ValueOf<To>>
   static void run(Machine auto& m, To to, auto amount) {
     const T value = m.read(to);
-    const u32 count = masked_count<T>(m.read(amount));
+    const T count = masked_count<T>(m.read(amount));
     const T result = Kind::of(value, count);
-    m.write(to, result);
-    if (count != 0) [[likely]] {
-      Kind::set_flags(m.flags, value, count, result);
+    if constexpr (requires { Kind::sets; }) {
+      m.flags.template set_if<Kind>(count != 0, result);
+    } else {
+      m.flags.template set_if<Kind>(count != 0, value, count);
     }
+    m.write(to, result);
   }
 };
 

@@ -122,10 +122,8 @@ void gather(CarefulMachine& m, const Decoded& instruction) {
     if (top_bit(load_unaligned<Lane>(&mask[at]))) {
       const u64 offset = u64(i64{indices[i]}) << instruction.memory.shift;
       const u64 address = instruction.address_size == 8 ? origin.address + offset : m.address_of(instruction, offset);
-      const u32 entry = Tlb::slot(address);
-      store_unaligned(&lanes[at], tlb.hits(entry, address, sizeof(Lane), Access::read)
-                                      ? load_unaligned<Lane>(tlb.host_pointer(entry, address))
-                                      : m.load<Lane>(address, origin.is_on_stack));
+      const u8* const place = tlb.find(address, sizeof(Lane), Access::read);
+      store_unaligned(&lanes[at], place ? load_unaligned<Lane>(place) : m.load<Lane>(address, origin.is_on_stack));
     }
     store_unaligned(&mask[at], Lane{0});
   }
