@@ -26,8 +26,10 @@ endif()
 if(EMSCRIPTEN)
   set(here ${CMAKE_CURRENT_SOURCE_DIR}/node)
   add_library(rex64_node_scripts INTERFACE)
-  target_link_options(rex64_node_scripts INTERFACE --js-library=${here}/bridge.js --pre-js=${here}/system.js)
-  set_property(TARGET rex64_node_scripts PROPERTY INTERFACE_LINK_DEPENDS ${here}/bridge.js ${here}/system.js)
+  target_link_options(rex64_node_scripts INTERFACE --js-library=${here}/bridge.js --pre-js=${here}/system.js
+                      --pre-js=${here}/debugger.js)
+  set_property(TARGET rex64_node_scripts PROPERTY INTERFACE_LINK_DEPENDS ${here}/bridge.js ${here}/system.js
+               ${here}/debugger.js)
   target_link_libraries(rex64_host PUBLIC rex64_node_scripts)
 endif()
 
