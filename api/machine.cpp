@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "api/control.hpp"
 #include "api/modules.hpp"
 #include "api/registers.hpp"
 #include "api/relay.hpp"
@@ -102,6 +103,7 @@ struct Machine::Parts {
   std::unique_ptr<host::Host> host;
   sys::Kernel kernel;
   std::unique_ptr<api::Relay> relay;  // Null until there is an observer.
+  std::unique_ptr<Control> control = api::make_control(kernel);
   api::Modules modules;
   bool is_loaded = false;
   int selected_tid = 0;
@@ -185,6 +187,8 @@ void Machine::observe(Observer* observer, const Interest& interest) {
 }
 
 void Machine::pause() { parts_->kernel.pause(); }
+
+Control& Machine::control() { return *parts_->control; }
 
 Stop Machine::finish_for(std::uint64_t instructions) {
   const bool had_ended = parts_->ending.has_value();

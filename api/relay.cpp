@@ -44,7 +44,8 @@ Mapping mapping_of(const emu::Region& region) {
           .writable = region.protection.write,
           .executable = region.protection.execute,
           .shared = region.is_shared,
-          .name = region.name};
+          .name = region.name,
+          .offset = region.object ? region.offset : 0};
 }
 
 Relay::Relay(sys::Kernel& kernel) : kernel_(kernel), running_(kernel.current_task()) {
@@ -61,6 +62,7 @@ Relay::~Relay() {
 void Relay::connect(Observer* observer, const Interest& interest) {
   observer_ = observer;
   wants_page_touches_ = interest.page_touches;
+  wants_syscalls_ = interest.syscalls;
   kernel_.processor().observe(observer ? this : nullptr, processor_interest(interest));
 }
 
@@ -102,7 +104,7 @@ void Relay::on_page(const emu::AddressSpace& space, const emu::PageEvent& event)
 }
 
 void Relay::on_call_entered(sys::Task& task) {
-  if (!observer_) return;
+  if (!observer_ || !wants_syscalls_) return;
   SyscallEvent& call = calls_[&task] = {.at = moment_of(task),
                                         .name = sys::name_of(task.call),
                                         .number = task.call.number,
@@ -171,7 +173,9 @@ void Relay::on_process_end(sys::Task& task, sys::ChildEvent end) {
 
 void Relay::on_signal(sys::Task& task, const sys::abi::Siginfo& info, bool is_fault) {
   const bool is_caught = (*task.process.actions)[info.signal].has_handler() && !task.blocked.has(info.signal);
-  tell(task, &Observer::on_signal, {moment_of(task), info.signal, is_fault, is_caught, sys::describe(info)});
+  tell(task, &Observer::on_signal,
+       {moment_of(task), info.signal, is_fault, is_caught, sys::describe(info),
+        std::bit_cast<decltype(SignalEvent::siginfo)>(info)});
 }
 
 }  // namespace rex64::api

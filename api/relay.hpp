@@ -48,6 +48,7 @@ class Relay final : emu::ProcessorObserver, emu::PageObserver, sys::KernelObserv
   sys::Kernel& kernel_;
   Observer* observer_ = nullptr;
   bool wants_page_touches_ = false;
+  bool wants_syscalls_ = false;
   sys::Task* running_;
   sys::Task* subject_ = nullptr;
   std::unordered_map<const sys::Task*, SyscallEvent> calls_;  // Those in progress.

@@ -166,6 +166,7 @@ void Kernel::run_call(Task& task) {
     if (observer_ && !call.is_resumed) observer_->on_call_parked(task);
     call.is_resumed = true;
     if (task.is_signalled) deliver_signals(task);
+    if (task.is_signalled && is_pausing_) return;  // A debugger has withheld a signal, and more may be pending.
     if (call.is_active && task.state == Task::State::runnable) scheduler_.suspend(task, Task::State::parked);
   } else if (task.state != Task::State::dead) {
     task.end_call(result.value());
@@ -190,10 +191,10 @@ void Kernel::attend_to_outside() {
   }
 }
 
-void Kernel::wait() {
+void Kernel::wait(Nanoseconds longest) {
   if (report_ || scheduler_.current() || !has_living_processes() || outside_signals_.stop_if_idle(*this)) return;
   const Nanoseconds until = std::min(scheduler_.next_alarm(), end_time_);
-  poll_host(*this, until == never ? never : std::max<Nanoseconds>(until - now(), 0));
+  poll_host(*this, until == never ? longest : std::clamp<Nanoseconds>(until - now(), 0, longest));
 }
 
 Task* Kernel::current_task() {

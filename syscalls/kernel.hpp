@@ -9,6 +9,7 @@
 #include "syscalls/outcome.hpp"
 #include "syscalls/process/table.hpp"
 #include "syscalls/scheduler.hpp"
+#include "syscalls/signal/interception.hpp"
 #include "syscalls/signal/outside.hpp"
 
 namespace rex64::sys {
@@ -39,7 +40,7 @@ class Kernel final : private emu::Surroundings {
   // Retires at most `budget` instructions, and never waits.
   Outcome run(u64 budget);
   // Sleeps until a thread may be able to run again.
-  void wait();
+  void wait(Nanoseconds longest = never);
   // The thread that runs next, or else any living one; null when there is none.
   Task* current_task();
   bool has_living_processes() const { return table_.task_count() != 0; }
@@ -61,6 +62,7 @@ class Kernel final : private emu::Surroundings {
   FileLayer& files() { return *files_; }
   ProcessTable& table() { return table_; }
   Scheduler& scheduler() { return scheduler_; }
+  Interception& interception() { return interception_; }
   FutexQueues& futexes() { return futexes_; }
   IpcObjects& ipc() { return *ipc_; }
   KernelStatistics& statistics() { return statistics_; }
@@ -111,6 +113,7 @@ class Kernel final : private emu::Surroundings {
   Scheduler scheduler_{table_};
   FutexQueues futexes_;
   OutsideSignals outside_signals_;
+  Interception interception_;
 
   KernelStatistics statistics_;
   std::optional<Outcome> report_;

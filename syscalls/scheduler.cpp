@@ -10,6 +10,8 @@ Task* Scheduler::start_next_turn() {
     if (!task || task->state != Task::State::runnable) continue;
     if (task->process.is_stopped) {
       task->state = Task::State::stopped;
+    } else if (held_.contains(task->tid)) {
+      passed_over_.push_back(task->tid);
     } else {
       current_ = task;
     }
@@ -34,6 +36,15 @@ void Scheduler::suspend(Task& task, Task::State state) {
   if (state == Task::State::parked) set_alarm(alarm);
   if (&task == current_) current_ = nullptr;
   task.state = state;
+}
+
+void Scheduler::arrange(Pid first, std::set<Pid> held) {
+  held_ = std::move(held);
+  ready_.insert(ready_.end(), passed_over_.begin(), passed_over_.end());
+  passed_over_.clear();
+  const bool is_first_ready = std::erase(ready_, first) != 0;
+  if (is_first_ready) ready_.push_front(first);
+  if (current_ && (is_first_ready || held_.contains(current_->tid))) end_turn();
 }
 
 void Scheduler::set_alarm(const Alarm& alarm) {

@@ -33,6 +33,8 @@ class Scheduler {
   void wake(Task& task);
   // Takes a thread off the processor. A parked one wakes at its call's wake_time.
   void suspend(Task& task, Task::State state);
+  // For a debugger: `first` has the turn if it can run, and the threads in `held` get none.
+  void arrange(Pid first, std::set<Pid> held);
 
   void set_alarm(const Alarm& alarm);
   void cancel_alarm(const Alarm& alarm) { alarms_.erase(alarm); }
@@ -46,6 +48,8 @@ class Scheduler {
   Task* current_ = nullptr;
   u64 rest_of_turn_ = 0;
   std::deque<Pid> ready_;  // Threads that have ended since they joined are skipped.
+  std::set<Pid> held_;
+  std::vector<Pid> passed_over_;  // Those of them that are ready.
   std::set<Alarm> alarms_;
 };
 

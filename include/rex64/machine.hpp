@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "rex64/backtrace.hpp"
+#include "rex64/control.hpp"
 #include "rex64/history.hpp"
 #include "rex64/observer.hpp"
 #include "rex64/options.hpp"
@@ -59,6 +60,8 @@ class Machine {
   /// For an observer: the function that is running the machine returns, with Reason::paused unless the program ends.
   /// No further instruction runs, except after a PageEvent, when some thousands may.
   void pause();
+  /// For debuggers. It lasts as long as the machine.
+  Control& control();
 
   /// Runs the processes that outlive the program to their end. Destroying the machine kills them instead.
   void finish();

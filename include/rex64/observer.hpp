@@ -31,6 +31,7 @@ struct Interest {
   std::vector<AddressRange> writes{};  ///< The instructions that write them.
   std::vector<std::uint64_t> breakpoints{};
   bool page_touches = false;  ///< The kinds of PageEvent from `stack_grown` on.
+  bool syscalls = true;       ///< Describing them takes time.
 
   bool operator==(const Interest&) const = default;
 };
@@ -111,6 +112,7 @@ struct SignalEvent {
   bool is_fault = false;  ///< An instruction of this thread raised it.
   bool has_handler = false;
   std::string details{};  ///< Its siginfo, as strace writes it.
+  std::array<std::uint8_t, 128> siginfo{};
 };
 
 /// The kernel has written to memory, for a syscall or a signal of the thread that `at` names.

@@ -34,7 +34,8 @@ struct Mapping {
   bool writable = false;
   bool executable = false;
   bool shared = false;
-  std::string name;  ///< A path, "[stack]", "[heap]" or nothing.
+  std::string name;          ///< A path, "[stack]", "[heap]" or nothing.
+  std::uint64_t offset = 0;  ///< Of `start`, in the file.
 };
 
 struct Thread {

@@ -64,12 +64,6 @@ SysResult sys_renameat2(Task& task, Fd from_base, InString from_path, Fd to_base
   return file_system(task).rename(REX64_TRY(from.entry_to_change(task)), REX64_TRY(to.entry_to_change(task)), flags);
 }
 
-Result<std::string> read_link(Task& task, const Target& target) {
-  if (target.node) return target.node->link.empty() ? Errno::einval : Result<std::string>(target.node->link);
-  if (target.file && target.file->type() != abi::s_iflnk) return Errno::enoent;
-  return file_system(task).read_link(REX64_TRY(target.entry()));
-}
-
 SysResult sys_readlinkat(Task& task, Fd base, InString path, OutBytes text, i32 size) {
   if (size <= 0) return Errno::einval;
   if (!path) return Errno::efault;

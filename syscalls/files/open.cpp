@@ -165,6 +165,12 @@ Result<> check_access(Task& task, const Target& target, u32 access) {
   return check_mode(task, REX64_TRY(target.status(task)), access);
 }
 
+Result<std::string> read_link(Task& task, const Target& target) {
+  if (target.node) return target.node->link.empty() ? Errno::einval : Result<std::string>(target.node->link);
+  if (target.file && target.file->type() != abi::s_iflnk) return Errno::enoent;
+  return file_system(task).read_link(REX64_TRY(target.entry()));
+}
+
 u32 permitted_mode(const Task& task, u32 mode) {
   return mode & 07777 & ~(task.kernel.options().is_confined() ? abi::s_isuid | abi::s_isgid : 0);
 }

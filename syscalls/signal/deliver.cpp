@@ -115,6 +115,17 @@ Crash describe_crash(Task& task, const emu::Fault& fault, abi::Signal signal) {
   return crash;
 }
 
+void act_on_fault(Task& task, const emu::Fault& fault, const abi::Siginfo& info) {
+  if (!task.blocked.has(info.signal) && (*task.process.actions)[info.signal].has_handler()) {
+    const bool is_trap = fault.trap == Trap::debug || fault.trap == Trap::breakpoint || fault.trap == Trap::overflow;
+    if (!is_trap) task.cpu.rflags |= emu::flag::resume;
+    if (run_handler(task, info)) return;
+    task.cpu.rflags &= ~emu::flag::resume;
+    if (info.signal != abi::sigsegv) return force_signal(task, abi::Siginfo::from_kernel(abi::sigsegv));
+  }
+  exit_process(task, {abi::code::child_killed, info.signal}, describe_crash(task, fault, info.signal));
+}
+
 }  // namespace
 
 bool Task::is_interrupted() const {
@@ -143,7 +154,9 @@ void deliver_signals(Task& task) {
       if (!task.call.is_active) restore_mask_after_call(task);
       return;
     }
-    if (task.kernel.observer()) task.kernel.observer()->on_signal(task, *info, false);
+    const auto screened = task.kernel.interception().screen(task, {task.tid, *info});
+    if (!screened) return;
+    if (screened->fault) return act_on_fault(task, *screened->fault, *info);
     abi::Sigaction& action = (*process.actions)[info->signal];
     if (action.has_handler()) {
       if (run_handler(task, *info)) continue;
@@ -165,15 +178,7 @@ void handle_fault(Task& task, const emu::Fault& fault) {
   if (fault.trap != Trap::page_fault) task.last_fault.address = last_page_fault;
 
   const abi::Siginfo info = signal_for(fault, task.cpu);
-  if (task.kernel.observer()) task.kernel.observer()->on_signal(task, info, true);
-  if (!task.blocked.has(info.signal) && (*task.process.actions)[info.signal].has_handler()) {
-    const bool is_trap = fault.trap == Trap::debug || fault.trap == Trap::breakpoint || fault.trap == Trap::overflow;
-    if (!is_trap) task.cpu.rflags |= emu::flag::resume;
-    if (run_handler(task, info)) return;
-    task.cpu.rflags &= ~emu::flag::resume;
-    if (info.signal != abi::sigsegv) return force_signal(task, abi::Siginfo::from_kernel(abi::sigsegv));
-  }
-  exit_process(task, {abi::code::child_killed, info.signal}, describe_crash(task, fault, info.signal));
+  if (task.kernel.interception().screen(task, {task.tid, info, fault})) act_on_fault(task, fault, info);
 }
 
 }  // namespace rex64::sys
