@@ -21,6 +21,13 @@
 #define REX64_HANDLER_ABI
 #endif
 
+// Indirect calls are so dear in WebAssembly that the commonest handlers are the cases of one switch there.
+#ifdef __wasm__
+#define REX64_DISPATCHES_BY_SWITCH 1
+#else
+#define REX64_DISPATCHES_BY_SWITCH 0
+#endif
+
 #if __has_builtin(__builtin_unpredictable)
 #define REX64_UNPREDICTABLE(condition) __builtin_unpredictable(condition)
 #else

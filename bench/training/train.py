@@ -26,6 +26,7 @@ HEADERS = """float/arithmetic float/compare float/convert integer/arithmetic int
 ANCHOR = "Op<Branch, Target>"
 MAX_PART_COUNT = 511
 SHORT_TABLE_RUNS = 200  # For builds that check the code and do not time it.
+PARTS_IN_SWITCH = 200  # With the short table. A larger switch gains less than V8 takes to compile it.
 MADE_UP_RUNS = 60_000
 MADE_UP_SHARE = 2  # Their weight, as a multiple of the samples'.
 HOT_SPOT_DAMPING = 0.6  # A place sampled n times counts n ** this, so that a few hot loops do not take the whole table.
@@ -138,22 +139,27 @@ def table_source(picks: list[Run]) -> str:
         aliases[name] = f"{word.title().replace('_', '') if '_' in word else word}{len(aliases) + 1}"
     rows = [f"    run<{', '.join(aliases[name] for name in run)}>," for run in picks]
     forms = ", ".join(f"{alias}::Operation" for alias in aliases.values())
+    singles = " ".join(f"run<{alias}>," for alias in list(aliases.values())[:PARTS_IN_SWITCH])
     return "\n".join([
         "// The superinstructions, most useful first. Written by scripts/train-superinstructions: do not edit.",
         "// clang-format off",
         '#include "emu/interpreter/superinstructions.hpp"',
+        '#include "emu/interpreter/switch_dispatch.hpp"',
         *(f'#include "emu/isa/{header}.hpp"' for header in HEADERS),
         "\nnamespace rex64::emu {\nnamespace {\n",
         *(f"using {alias} = Part<{number}, {name}>;" for number, (name, alias) in enumerate(aliases.items(), 1)),
         "\nconstexpr auto& parts = forms<", textwrap.indent(textwrap.fill(forms, 114), "    ") + ">;",
-        "\ntemplate <class... Parts>\nconstexpr Superinstruction run = Superinstruction::of<Parts...>();",
-        "\nconstexpr Superinstruction table[] = {",
+        "\nusing TableRow = std::conditional_t<REX64_DISPATCHES_BY_SWITCH, SwitchCase, Superinstruction>;",
+        "template <class... Parts>\nconstexpr TableRow run = TableRow::of<Parts...>();",
+        "\nconstexpr TableRow table[] = {",
         *rows[:SHORT_TABLE_RUNS],
-        "#if !defined(REX64_SHORT_TABLE) && !defined(__clang_analyzer__)",
+        "#if REX64_DISPATCHES_BY_SWITCH",
+        textwrap.indent(textwrap.fill(singles, 114), "    "),
+        "#elif !defined(REX64_SHORT_TABLE) && !defined(__clang_analyzer__)",
         *rows[SHORT_TABLE_RUNS:],
         "#endif\n};\n\n}  // namespace\n",
         "std::span<const Form* const> superinstruction_parts() { return parts; }",
-        "std::span<const Superinstruction> superinstruction_table() { return table; }",
+        "std::span<const Superinstruction> superinstruction_table() { return superinstructions_of<table>(); }",
         "\n}  // namespace rex64::emu\n",
     ])
 

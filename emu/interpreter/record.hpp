@@ -19,12 +19,25 @@ struct Record;
 REX64_HANDLER_ABI void run_carefully(REX64_HANDLER_PARAMETERS);
 using Handler = decltype(&run_carefully);
 
+#if REX64_DISPATCHES_BY_SWITCH
+// A handler, and which of its cases is meant if it is the switch of switch_dispatch.hpp.
+struct Dispatch {
+  constexpr Dispatch(Handler handler = nullptr, u32 number = 0) : function(handler), case_number(number) {}
+  constexpr operator Handler() const { return function; }
+
+  Handler function;
+  u32 case_number;
+};
+#else
+using Dispatch = Handler;
+#endif
+
 // Registers appear as slots: see Core.
 struct alignas(32) Record {
   // More than any budget, so that one test at a jump finds both a spent budget and a missing link.
   static constexpr i16 unlinked = std::numeric_limits<i16>::max();
 
-  Handler handler;
+  Dispatch handler;
   u64 displacement;       // Of the memory operand. Without one, a 64-bit constant or the return address.
   mutable i32 immediate;  // Also the slot of a fourth register operand.
   mutable i32 link;       // The distance in bytes to the record at a direct jump's target.

@@ -1,6 +1,7 @@
 // The superinstructions, most useful first. Written by scripts/train-superinstructions: do not edit.
 // clang-format off
 #include "emu/interpreter/superinstructions.hpp"
+#include "emu/interpreter/switch_dispatch.hpp"
 #include "emu/isa/float/arithmetic.hpp"
 #include "emu/isa/float/compare.hpp"
 #include "emu/isa/float/convert.hpp"
@@ -599,10 +600,11 @@ constexpr auto& parts = forms<
     SumWithCarry469::Operation, BitOr470::Operation, SwapBytes471::Operation, BitOr472::Operation,
     Shuffle473::Operation, Xor474::Operation, MoveSignExtended475::Operation>;
 
+using TableRow = std::conditional_t<REX64_DISPATCHES_BY_SWITCH, SwitchCase, Superinstruction>;
 template <class... Parts>
-constexpr Superinstruction run = Superinstruction::of<Parts...>();
+constexpr TableRow run = TableRow::of<Parts...>();
 
-constexpr Superinstruction table[] = {
+constexpr TableRow table[] = {
     run<Pop27, Pop27>,
     run<Push14, Push14>,
     run<Difference15, BranchIf4>,
@@ -803,7 +805,39 @@ constexpr Superinstruction table[] = {
     run<Move1, Move18>,
     run<Move118, Move118>,
     run<Sum13, Move2>,
-#if !defined(REX64_SHORT_TABLE) && !defined(__clang_analyzer__)
+#if REX64_DISPATCHES_BY_SWITCH
+    run<Move1>, run<Move2>, run<Move3>, run<BranchIf4>, run<Move5>, run<BranchIf6>, run<Move7>, run<BitXor8>,
+    run<Move9>, run<Difference10>, run<Sum11>, run<Move12>, run<Sum13>, run<Push14>, run<Difference15>, run<Sum16>,
+    run<Difference17>, run<Move18>, run<Branch19>, run<Move20>, run<Clear21>, run<Difference22>, run<Move23>,
+    run<Move24>, run<Move25>, run<MoveSignExtended26>, run<Pop27>, run<Call28>, run<Move29>, run<Difference30>,
+    run<Difference31>, run<Move32>, run<BitAnd33>, run<Move34>, run<Difference35>, run<BranchIf36>, run<RoundLeft37>,
+    run<Add38>, run<BitXor39>, run<BitAnd40>, run<Move41>, run<Multiply42>, run<Sum43>, run<Right44>, run<Return45>,
+    run<BranchIf46>, run<Difference47>, run<Difference48>, run<BranchIf49>, run<BranchIf50>, run<BranchIf51>,
+    run<Move52>, run<Move53>, run<Left54>, run<ZeroExtend55>, run<Move56>, run<Move57>, run<Subtract58>,
+    run<RoundRight59>, run<Xor60>, run<Sum61>, run<Right62>, run<Move63>, run<Left64>, run<RoundLeft65>, run<Left66>,
+    run<Move67>, run<Move68>, run<BitOr69>, run<Move70>, run<Move71>, run<Move72>, run<Move73>,
+    run<MoveSignExtended74>, run<RoundRight75>, run<Move76>, run<Move77>, run<Move78>, run<Difference79>,
+    run<ZeroExtend80>, run<Shuffle81>, run<Move82>, run<Add83>, run<Move84>, run<Sum85>, run<BranchIf86>,
+    run<BitAnd87>, run<RoundLeft88>, run<MultiplyWithoutFlags89>, run<Difference90>, run<Difference91>, run<BitAnd92>,
+    run<Rearrange93>, run<Difference94>, run<Right95>, run<BitOr96>, run<BitXor97>, run<Sum98>, run<Move99>,
+    run<Multiply100>, run<BranchIf101>, run<Multiply102>, run<BitAnd103>, run<ZeroExtend104>, run<Difference105>,
+    run<Rearrange106>, run<Move107>, run<Move108>, run<MoveSignExtended109>, run<Add110>, run<Count111>, run<Move112>,
+    run<Jump113>, run<Difference114>, run<SetIf115>, run<Move116>, run<BranchIf117>, run<Move118>, run<And119>,
+    run<RoundRight120>, run<Rearrange121>, run<BitAnd122>, run<ZeroExtend123>, run<Add124>, run<Multiply125>,
+    run<Multiply126>, run<Move127>, run<Extend128>, run<Right129>, run<MultiplyLowParts130>, run<Multiply131>,
+    run<Add132>, run<Add133>, run<Multiply134>, run<Xor135>, run<BranchIf136>, run<Difference137>, run<ZeroExtend138>,
+    run<SignMask139>, run<RightSigned140>, run<MoveSignExtended141>, run<Subtract142>, run<Move143>,
+    run<ShiftRight144>, run<Add145>, run<Left146>, run<ZeroExtend147>, run<Multiply148>, run<Rearrange149>,
+    run<Sum150>, run<Fused151>, run<BitOr152>, run<Add153>, run<Difference154>, run<SumWithCarry155>,
+    run<Subtract156>, run<Difference157>, run<Add158>, run<Pack159>, run<BranchIf160>, run<Add161>, run<MoveIf162>,
+    run<Greater163>, run<Count164>, run<ExtractBlock165>, run<Sum166>, run<Difference167>, run<Sum168>,
+    run<SumWithCarry169>, run<Multiply170>, run<ZeroExtend171>, run<ZeroExtend172>, run<Comparison173>,
+    run<Rearrange174>, run<Multiply175>, run<Multiply176>, run<Multiply177>, run<Move178>, run<Move179>,
+    run<Right180>, run<Multiply181>, run<Greater182>, run<SetIf183>, run<Widen184>, run<RightSigned185>,
+    run<ShiftRightSigned186>, run<Extend187>, run<SetIf188>, run<Fused189>, run<Count190>, run<BitOr191>,
+    run<Negate192>, run<ZeroExtend193>, run<Multiply194>, run<Widen195>, run<DifferenceWithBorrow196>, run<Right197>,
+    run<Not198>, run<BitOr199>, run<Rearrange200>,
+#elif !defined(REX64_SHORT_TABLE) && !defined(__clang_analyzer__)
     run<Move2, Right44, BitXor8>,
     run<Sum13, Pop27, Pop27, Pop27>,
     run<Sum13, Difference30>,
@@ -7134,6 +7168,6 @@ constexpr Superinstruction table[] = {
 }  // namespace
 
 std::span<const Form* const> superinstruction_parts() { return parts; }
-std::span<const Superinstruction> superinstruction_table() { return table; }
+std::span<const Superinstruction> superinstruction_table() { return superinstructions_of<table>(); }
 
 }  // namespace rex64::emu

@@ -33,11 +33,10 @@ void Superinstructions::choose_handlers(std::span<const Form* const> forms, Reco
     parts[first] = slot_for(key_of(forms[first]), parts_by_form_, parts_);
     records[first].handler = forms[first]->handler;
     u8 fewest_after = dispatches[first + 1];
-    u64 key = parts[first];
-    for (u32 length = 2; key != 0 && length <= Superinstruction::max_parts && parts[first + length - 1] != 0;
-         ++length) {
+    u64 key = 0;
+    for (u32 length = 1; length <= Superinstruction::max_parts && parts[first + length - 1] != 0; ++length) {
       key = Superinstruction::extend(key, parts[first + length - 1]);
-      if (dispatches[first + length] > fewest_after) continue;
+      if (length < Superinstruction::min_parts || dispatches[first + length] > fewest_after) continue;
       if (const u16 run = slot_for(key, runs_by_key_, runs_)) {
         records[first].handler = runs_[run - 1].handler;
         fewest_after = dispatches[first + length];

@@ -16,19 +16,24 @@ struct Part {
 };
 
 struct Superinstruction {
+  static constexpr u32 min_parts = REX64_DISPATCHES_BY_SWITCH ? 1 : 2;  // A case is cheaper than any handler.
   static constexpr u32 max_parts = 7;
   static constexpr u32 bits_per_part = 9;
 
   u64 key;  // The numbers of its parts, the last one lowest.
-  Handler handler;
+  Dispatch handler;
 
   static constexpr u64 extend(u64 key, u32 part) { return key << bits_per_part | part; }
 
   template <class... Parts>
-  static constexpr Superinstruction of() {
+  static constexpr u64 key_of() {
     u64 key = 0;
     ((key = extend(key, Parts::number)), ...);
-    return {key, handle<typename Parts::Operation...>};
+    return key;
+  }
+  template <class... Parts>
+  static constexpr Superinstruction of() {
+    return {key_of<Parts...>(), handle<typename Parts::Operation...>};
   }
 };
 
