@@ -97,6 +97,10 @@ void Console::take_keyboard() {
   const DWORD raw = (old_keyboard_mode_ & ~own_editing) | ENABLE_WINDOW_INPUT;
   if (!SetConsoleMode(keyboard_.get(), raw | ENABLE_VIRTUAL_TERMINAL_INPUT)) SetConsoleMode(keyboard_.get(), raw);
   window_ = window_size().value_or(WindowSize{});
+  // Wine leaves its own terminal echoing and editing until the first look at the keys.
+  INPUT_RECORD event{};
+  DWORD count = 0;
+  PeekConsoleInputW(keyboard_.get(), &event, 1, &count);
   listener_ = std::thread(&Console::listen, this);
 }
 
