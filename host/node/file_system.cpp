@@ -1,6 +1,8 @@
 // Turns each name in a directory into a whole path, and hands that to Node.
 #include "host/node/file_system.hpp"
 
+#include <cstdlib>
+
 #include "host/node/bridge.hpp"
 #include "host/node/file.hpp"
 
@@ -109,14 +111,15 @@ class NodeFileSystem final : public FileSystem {
 
   Result<> set_times(Entry entry, const std::array<FileTime, 2>& accessed_and_modified) override {
     const FileStatus before = REX64_TRY(status(entry));
-    const double now = double(REX64_TRY(ask_words<1>("realtime"))[0]) / 1e9;
-    const auto seconds = [&](FileTime wanted, FileTime old) {
-      if (wanted.nanoseconds == utime_omit) wanted = old;
-      return wanted.nanoseconds == utime_now ? now : double(wanted.seconds) + double(wanted.nanoseconds) / 1e9;
+    const auto now = std::lldiv(i64(REX64_TRY(ask_words<1>("realtime"))[0]), 1'000'000'000);
+    const auto resolve = [&](FileTime wanted, FileTime old) {
+      if (wanted.nanoseconds == utime_omit) return old;
+      return wanted.nanoseconds == utime_now ? FileTime{now.quot, now.rem} : wanted;
     };
-    const auto [accessed, modified] = accessed_and_modified;
+    const FileTime accessed = resolve(accessed_and_modified[0], before.accessed);
+    const FileTime modified = resolve(accessed_and_modified[1], before.modified);
     return change(entry, "setTimes", "setFileTimes",
-                  {seconds(accessed, before.accessed), seconds(modified, before.modified)});
+                  {accessed.seconds, accessed.nanoseconds, modified.seconds, modified.nanoseconds});
   }
 
   Result<std::string> get_attribute(Entry, const std::string&) override { return Errno::eopnotsupp; }

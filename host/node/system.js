@@ -33,13 +33,31 @@ const system = (() => {
     }
   }
 
+  // Node sets times only to about a microsecond. The exact one holds for this run, or until the file changes.
+  const exactTimes = new Map();
+  const identity = (status) => `${status.dev}:${status.ino}`;
+
+  function settingTimes(setTimes, statusOf) {
+    return (file, accessed, accessedFraction, modified, modifiedFraction) => {
+      // Node takes a negative number for the present, but not such a string.
+      setTimes(file, `${accessed + accessedFraction / 1e9}`, `${modified + modifiedFraction / 1e9}`);
+      const status = statusOf(file, exactly);
+      const wanted = BigInt(modified) * billion + BigInt(modifiedFraction);
+      const isRounded = wanted !== status.mtimeNs && Math.abs(Number(wanted - status.mtimeNs)) < 10000;
+      exactTimes.delete(identity(status));
+      if (isRounded) exactTimes.set(identity(status), { stored: status.mtimeNs, wanted });
+    };
+  }
+
   function statusWords(status) {
+    const exact = exactTimes.get(identity(status));
+    const modified = exact?.stored === status.mtimeNs ? exact.wanted : status.mtimeNs;
     const time = (nanoseconds) => {
       const fraction = ((nanoseconds % billion) + billion) % billion;
       return [(nanoseconds - fraction) / billion, fraction];
     };
     return [status.dev, status.ino, status.mode, status.nlink, status.uid, status.gid, status.rdev, status.size,
-      status.blksize, status.blocks, ...time(status.atimeNs), ...time(status.mtimeNs), ...time(status.ctimeNs)];
+      status.blksize, status.blocks, ...time(status.atimeNs), ...time(modified), ...time(status.ctimeNs)];
   }
 
   const terminated = (strings) => Buffer.concat(strings.flatMap((string) => [Buffer.from(string), Buffer.alloc(1)]));
@@ -58,7 +76,7 @@ const system = (() => {
     fileStatus: (fd) => statusWords(fs.fstatSync(fd, exactly)),
     setFileMode: fs.fchmodSync,
     setFileOwner: (fd, user, group) => fs.fchownSync(fd, id(user), id(group)),
-    setFileTimes: fs.futimesSync,
+    setFileTimes: settingTimes(fs.futimesSync, fs.fstatSync),
 
     // The flags and the offset of a standard stream. Only Linux tells them.
     inheritedState(fd) {
@@ -92,7 +110,7 @@ const system = (() => {
     removeDirectory: fs.rmdirSync,
     setMode: fs.chmodSync,
     setOwner: (path, user, group) => fs.lchownSync(path, id(user), id(group)),
-    setTimes: fs.lutimesSync,
+    setTimes: settingTimes(fs.lutimesSync, fs.lstatSync),
     creationMask: () => creationMask,
 
     realtime: () => [BigInt(Math.round((performance.timeOrigin + performance.now()) * 1000)) * 1000n],
