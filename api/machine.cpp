@@ -19,6 +19,7 @@
 #include "host/environment.hpp"
 #include "host/stream.hpp"
 #include "syscalls/files/files.hpp"
+#include "syscalls/files/layer.hpp"
 #include "syscalls/kernel.hpp"
 
 namespace rex64 {
@@ -214,6 +215,7 @@ void Machine::exit_process(int status, int signal) {
     host::detach(status, signal);
     finish();
   }
+  parts_->kernel.files().page_cache.write_all_back();
   if (signal != 0) host::die_by_signal(signal);
   std::_Exit(status);  // The host frees a large guest's memory far sooner than destructors would.
 }

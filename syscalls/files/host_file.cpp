@@ -25,6 +25,10 @@ HostFile::~HostFile() { kernel_.files().host_watcher.forget(serial()); }
 
 Result<> HostFile::read(Task& /*task*/, Buffer& buffer, Offset offset) {
   if (is_stream()) count_edges(abi::pollin);
+  if (const PageCache& cache = kernel_.files().page_cache; cache.holds_stores(id())) {
+    const u64 start = offset ? *offset : REX64_TRY(seek(0, abi::seek_cur));
+    REX64_TRY(cache.write_back(id(), {start, start + buffer.remaining()}));
+  }
   for (u64 step = first_read; buffer.remaining() > 0; step = std::min(4 * step, largest_view)) {
     const host::Buffers view = REX64_TRY(buffer.view(step, emu::Access::write, kernel_.files().views));
     const Result<u64> result = handle_->read(view, offset);
@@ -48,6 +52,7 @@ Result<> HostFile::write(Task& task, Buffer& buffer, Offset offset) {
   if (type() == abi::s_ifreg && (has_size_limit || cache.holds(id()))) {
     start = REX64_TRY(write_position(offset));
     REX64_TRY(limit_file_size(task, buffer, *start));
+    REX64_TRY(cache.write_back(id(), {*start, *start + buffer.remaining()}));
   }
   const u64 done_before = buffer.done();
   Result<> result;
@@ -100,9 +105,15 @@ Result<> HostFile::truncate(u64 size) {
 }
 
 Result<> HostFile::allocate(u32 mode, u64 offset, u64 size) {
+  REX64_TRY(kernel_.files().page_cache.write_back(id(), {offset, abi::largest_offset}));
   REX64_TRY(handle_->allocate(mode, offset, size));
   kernel_.files().page_cache.on_change(id(), {offset, abi::largest_offset});
   return {};
+}
+
+Result<> HostFile::sync(bool data_only) {
+  REX64_TRY(kernel_.files().page_cache.write_back(id(), {0, abi::largest_offset}));
+  return handle_->sync(data_only);
 }
 
 Result<MappedFile> HostFile::map(bool is_shared, emu::Protection protection) {

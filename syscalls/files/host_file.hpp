@@ -32,7 +32,7 @@ class HostFile : public File {
   Result<u64> seek(i64 offset, u32 whence) override { return handle_->seek(offset, whence); }
   Result<> truncate(u64 size) override;
   Result<> allocate(u32 mode, u64 offset, u64 size) override;
-  Result<> sync(bool data_only) override { return handle_->sync(data_only); }
+  Result<> sync(bool data_only) override;
   Result<host::FileStatus> status() override { return handle_->status(); }
   Result<u64> readable_bytes() override { return handle_->readable_bytes(); }
   Result<MappedFile> map(bool is_shared, emu::Protection protection) override;

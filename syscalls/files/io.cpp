@@ -153,6 +153,7 @@ SysResult sys_fsync(Task& task, Fd fd) { return REX64_TRY(file_of(task, fd))->sy
 SysResult sys_fdatasync(Task& task, Fd fd) { return REX64_TRY(file_of(task, fd))->sync(true); }
 
 SysResult sys_sync(Task& task) {
+  task.kernel.files().page_cache.write_all_back();
   file_system(task).sync();
   return 0;
 }

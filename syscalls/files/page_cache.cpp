@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "syscalls/abi/files.hpp"
+#include "syscalls/files/page_copies.hpp"
 #include "syscalls/kernel.hpp"
 
 namespace rex64::sys {
@@ -11,6 +12,7 @@ namespace {
 
 constexpr u64 window_size = 16 << 20;
 constexpr std::size_t executables_kept = 64;
+constexpr emu::Range whole_file{0, abi::largest_offset};
 
 std::set<emu::AddressSpace*> all_spaces(Kernel& kernel) {
   std::set<emu::AddressSpace*> spaces;
@@ -43,13 +45,15 @@ bool FileContents::has_writable_mapping() const {
   return false;
 }
 
-// The file is mapped a window at a time. Where the host cannot map it, read-only pages are copies.
+// The file is mapped a window at a time. Where the host cannot map it, its pages are copies.
 class CachedFile final : public FileContents {
  public:
   CachedFile(Kernel& kernel, const std::shared_ptr<host::File>& file, const host::FileStatus& status)
       : FileContents(kernel, status.id, status.size), file_(own_copy(file, abi::o_rdonly)), changed_(status.changed) {}
+  ~CachedFile() override { std::ignore = write_back(whole_file); }
 
   bool is_writable() const { return is_writable_; }
+  bool holds_stores() const { return copies_.allows_stores(); }
   bool is_stale(const host::FileStatus& status) const { return status.changed != changed_ || status.size != size(); }
 
   void catch_up(emu::Range offsets) {
@@ -58,20 +62,32 @@ class CachedFile final : public FileContents {
       changed_ = status->changed;
     }
     for (const auto& [start, window] : windows_) std::ignore = file_->restore(*window);
+    copies_.forget_from(size());
+    std::ignore = write_back(offsets);
     reload(offsets);
   }
 
   Result<> make_writable(const std::shared_ptr<host::File>& file) {
     if (is_writable_) return {};
     const auto writable = own_copy(file, abi::o_rdwr);
-    REX64_TRY(window_at(0));
-    for (const auto& [start, window] : windows_) REX64_TRY(writable->make_writable(*window));
+    if (const auto mapped = make_windows_writable(*writable); !mapped) {
+      const bool is_beyond_host = mapped.failed_with(Errno::enodev) || mapped.failed_with(Errno::einval);
+      if (!is_beyond_host || has_lent_) return mapped;
+      windows_.clear();
+      copies_.allow_stores();
+    }
     file_ = writable;
     is_writable_ = true;
     return {};
   }
 
+  Result<> write_back(emu::Range offsets) { return copies_.write_back(*file_, offsets); }
+
   Result<> flush(emu::Range offsets) override {
+    if (holds_stores()) {
+      REX64_TRY(write_back(offsets));
+      return file_->sync(true);
+    }
     for (const auto& [start, window] : windows_) {
       if (is_writable_ && start < offsets.end && offsets.start < start + window_size) REX64_TRY(window->flush());
     }
@@ -94,22 +110,33 @@ class CachedFile final : public FileContents {
     return (windows_[start] = std::move(window)).get();
   }
 
+  Result<> make_windows_writable(host::File& writable) {
+    REX64_TRY(window_at(0));
+    for (const auto& [start, window] : windows_) REX64_TRY(writable.make_writable(*window));
+    return {};
+  }
+
   void refresh_size() override { resize(std::max(size(), size_on_host())); }
 
   u8* lend(u64 offset) override {
-    if (offset >= size_on_host()) return nullptr;  // Another process has cut the file short.
+    if (holds_stores() || offset >= size_on_host()) return nullptr;  // Another process may have cut the file short.
     const auto window = window_at(offset - offset % window_size);
+    if (window) has_lent_ = true;
     return window ? (*window)->bytes() + offset % window_size : nullptr;
   }
 
   bool load(u64 offset, std::span<u8> page) override {
-    return !is_writable_ && file_->read({&page, 1}, offset).value_or(0) > 0;
+    if ((is_writable_ && !holds_stores()) || file_->read({&page, 1}, offset).value_or(0) == 0) return false;
+    copies_.remember(offset, page);
+    return true;
   }
 
   std::shared_ptr<host::File> file_;
   host::FileTime changed_;
   bool is_writable_ = false;
+  bool has_lent_ = false;
   std::map<u64, std::unique_ptr<host::Mapping>> windows_;
+  PageCopies copies_;
 };
 
 std::shared_ptr<CachedFile> PageCache::find(host::FileId id) const {
@@ -129,7 +156,7 @@ Result<std::shared_ptr<FileContents>> PageCache::contents_of(const std::shared_p
     }
     files_[status.id] = contents = std::make_shared<CachedFile>(kernel_, file, status);
   } else if (contents->is_stale(status)) {
-    contents->catch_up({0, abi::largest_offset});
+    contents->catch_up(whole_file);
   }
   if (use == Use::writing) {
     REX64_TRY(contents->make_writable(file));
@@ -150,6 +177,20 @@ void PageCache::on_change(host::FileId id, emu::Range offsets) {
   if (!contents) return;
   std::erase(recently_executed_, contents);
   contents->catch_up(offsets);
+}
+
+bool PageCache::holds_stores(host::FileId id) const {
+  const auto contents = find(id);
+  return contents && contents->holds_stores();
+}
+
+Result<> PageCache::write_back(host::FileId id, emu::Range offsets) const {
+  const auto contents = find(id);
+  return contents ? contents->write_back(offsets) : Result<>();
+}
+
+void PageCache::write_all_back() const {
+  for (const auto& [id, contents] : files_) std::ignore = write_back(id, whole_file);
 }
 
 Result<> sync_mapping(emu::MemoryObject& object, emu::Range offsets) {

@@ -37,6 +37,11 @@ class PageCache {
   // A guest has changed these bytes of a file, or its size.
   void on_change(host::FileId id, emu::Range offsets);
 
+  // Where the host cannot map a file for writing, stores reach it only through these, msync, or the last munmap.
+  bool holds_stores(host::FileId id) const;
+  Result<> write_back(host::FileId id, emu::Range offsets) const;
+  void write_all_back() const;
+
  private:
   std::shared_ptr<CachedFile> find(host::FileId id) const;
   void keep_for_next_exec(const std::shared_ptr<CachedFile>& contents);

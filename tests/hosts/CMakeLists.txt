@@ -13,6 +13,8 @@ endif()
 add_dependencies(hosts_test host_tool)
 
 rex64_guest(hosts_test call_host SOURCES call_host.c FLAGS -O1 -static -pthread -D_GNU_SOURCE)
+rex64_guest(hosts_test mapped_stores SOURCES mapped_stores.c FLAGS -O1 -static -D_GNU_SOURCE)
+rex64_compare(hosts.mapped_stores mapped_stores)
 
 find_program(REX64_GO go)
 if(REX64_GO)

@@ -1,4 +1,4 @@
-// Real programs that have to work on every host. They come from this machine, or from scripts/sysroot.
+// Real programs that have to work on every host. They come from this machine, or from `scripts/fetch sysroot`.
 #include <gtest/gtest.h>
 
 #include "tests/hosts/sysroot.hpp"
@@ -21,6 +21,13 @@ TEST_F(EveryHost, KeepsFilesAsLinuxDoes) {
   EXPECT_EQ(outcome.output, "ĝ 名\none\ntwo\n");
   EXPECT_EQ(outcome.errors,
             "cat: can't open 'missing': No such file or directory\nrmdir: '../../c': Directory not empty\n");
+}
+
+TEST_F(EveryHost, KeepsAMappedStoreWhenALimitEndsTheGuest) {
+  const ScratchFolder folder;
+  const std::string file = folder.write("file", "store");
+  EXPECT_EQ(run_rex64({"--timeout", "2", REX64_GUESTS "/mapped_stores", file}).status, 125);
+  EXPECT_EQ(read_file(file), "Store");
 }
 
 TEST_F(EveryHost, RunsPythonFromASysroot) {
