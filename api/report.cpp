@@ -7,31 +7,12 @@
 #include "api/process_view.hpp"
 #include "api/registers.hpp"
 #include "emu/decode/disassemble.hpp"
+#include "rex64/text.hpp"
 #include "syscalls/describe/names.hpp"
 
 namespace rex64 {
-namespace {
 
-// Names come from guests and their files, and must not steer the terminal or break the line.
-std::string escape(std::string_view text) {
-  std::string escaped;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const u8 byte = text[i];
-    const bool is_c1_control = byte == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;  // In UTF-8.
-    if (is_c1_control) {
-      escaped += fmt::format("\\u{:04x}", static_cast<u8>(text[++i]));
-    } else if (byte < ' ' || byte == 0x7f) {
-      escaped += fmt::format("\\x{:02x}", byte);
-    } else {
-      escaped += text[i];
-    }
-  }
-  return escaped;
-}
-
-}  // namespace
-
-Error::Error(Kind kind, const std::string& message) : std::runtime_error(escape(message)), kind_(kind) {}
+Error::Error(Kind kind, const std::string& message) : std::runtime_error(printable(message)), kind_(kind) {}
 
 std::string_view name_of(Cpu cpu) {
   constexpr std::string_view names[] = {"x86-64", "x86-64-v2", "x86-64-v3"};
@@ -182,7 +163,7 @@ Stop report(const sys::Outcome& outcome, const Options& options, Modules& module
       if (outcome.crash) {
         stop.fault = report(*outcome.crash, options.cpu);
         for (const std::string& line : investigate(*outcome.crash, modules, *stop.fault)) {
-          stop.details.push_back(escape(line));
+          stop.details.push_back(printable(line));
         }
       }
       stop.message = stop.fault ? summarise(stop.signal, *stop.fault) : "killed by " + signal_name(stop.signal);

@@ -10,7 +10,6 @@ namespace rex64::inspect {
 using trace::Fields;
 using trace::hex;
 using trace::i64;
-using trace::printable;
 using trace::u64;
 
 struct Part {

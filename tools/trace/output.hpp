@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "rex64/text.hpp"
+
 namespace rex64::trace {
 
 using u8 = std::uint8_t;
@@ -105,7 +107,6 @@ class Output {
   std::size_t used_ = 0;
 };
 
-// Makes text from a guest or its files safe to print: control characters and invalid UTF-8 become escapes.
-std::string printable(std::string_view text);
+using rex64::printable;
 
 }  // namespace rex64::trace
