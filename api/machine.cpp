@@ -16,6 +16,7 @@
 #include "api/report.hpp"
 #include "api/thread_view.hpp"
 #include "api/unwind.hpp"
+#include "host/deterministic/host.hpp"
 #include "host/environment.hpp"
 #include "host/stream.hpp"
 #include "syscalls/files/files.hpp"
@@ -35,6 +36,7 @@ sys::Options kernel_options(const Options& options) {
   result.root = options.root;
   result.network = options.network;
   result.loads_low = options.loads_low;
+  result.is_deterministic = options.deterministic.has_value();
   result.max_instructions = options.max_instructions.value_or(result.max_instructions);
   result.max_memory = options.max_memory.value_or(result.max_memory);
   result.max_output = options.max_output.value_or(result.max_output);
@@ -75,10 +77,26 @@ auto within_memory(Action action) {
 }  // namespace
 
 struct Machine::Parts {
-  explicit Parts(const Options& chosen)
-      : options(chosen),
-        host(host::make_native_host(options.stand_in ? host::Role::stand_in : host::Role::embedded)),
-        kernel(*host, kernel_options(options)) {}
+  explicit Parts(const Options& chosen) : options(chosen), host(make_host()), kernel(*host, kernel_options(options)) {}
+
+  std::unique_ptr<host::Host> make_host() {
+    auto native = host::make_native_host(options.stand_in ? host::Role::stand_in : host::Role::embedded);
+    if (!options.deterministic) return native;
+    return host::deterministic::wrap(std::move(native), {.seed = options.deterministic->seed,
+                                                         .keeps_file_times = options.deterministic->keeps_file_times,
+                                                         .is_confined = !options.root.empty(),
+                                                         .sysroot = options.sysroot,
+                                                         .timeout = options.timeout,
+                                                         .busy_time = [this] { return kernel.busy_time(); }});
+  }
+
+  std::optional<sys::ExecError> start(const std::string& path, std::vector<std::string> arguments,
+                                      const std::vector<std::string>& environment) {
+    if (!options.deterministic) return kernel.start(path, std::move(arguments), environment);
+    const std::string alias = static_cast<host::deterministic::DeterministicHost&>(*host).introduce(path, arguments);
+    arguments[0] = alias;
+    return kernel.start(alias, std::move(arguments), options.deterministic->environment);
+  }
 
   sys::Task& task() {
     sys::Task* current = relay && relay->subject() ? relay->subject() : kernel.find_task(selected_tid);
@@ -138,7 +156,7 @@ void Machine::load(const std::vector<std::string>& command, const std::vector<st
   std::vector<std::string> arguments = command;
   const std::string& program = arguments[0] = host::guest_path(command[0]);
   for (const std::string& path : candidates_for(program, environment)) {
-    const auto failure = within_memory([&] { return parts_->kernel.start(path, arguments, environment); });
+    const auto failure = within_memory([&] { return parts_->start(path, arguments, environment); });
     parts_->is_loaded = !failure;
     if (parts_->is_loaded) return;
     const Error error = api::report(*failure, path, parts_->options);

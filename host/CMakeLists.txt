@@ -6,7 +6,7 @@ elseif(EMSCRIPTEN)
 else()
   set(kind posix)
 endif()
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ${kind}/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp deterministic/*.cpp ${kind}/*.cpp)
 if(EMSCRIPTEN)
   list(APPEND sources posix/stream.cpp) # Its C library does as much.
 endif()

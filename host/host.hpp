@@ -81,6 +81,10 @@ class Host {
 
   virtual i64 now(Clock clock) = 0;  // In nanoseconds.
   virtual void fill_random(std::span<u8> bytes) = 0;
+  // For names that must differ from another machine's, even if its randomness is the same.
+  virtual void fill_unique(std::span<u8> bytes) { fill_random(bytes); }
+  // A host whose clocks do not show real time keeps the run's time limit itself.
+  virtual bool is_out_of_time() { return false; }
   virtual StartingState starting_state() = 0;
   virtual SystemInfo system_info() = 0;
 

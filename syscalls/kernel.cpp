@@ -48,7 +48,7 @@ std::optional<ExecError> Kernel::start(const std::string& path, std::vector<std:
   auto error = execute(task, {.path = path, .needs_execute_bit = false}, std::move(arguments), std::move(environment));
   if (error) return error;
   scheduler_.add(task);
-  end_time_ = later(now(), options_.timeout);
+  if (!options_.is_deterministic) end_time_ = later(now(), options_.timeout);
   return std::nullopt;
 }
 
@@ -176,7 +176,7 @@ void Kernel::run_call(Task& task) {
 
 void Kernel::attend_to_outside() {
   const Nanoseconds time = now();
-  if (time >= end_time_ && !report_) reach_limit(Limit::time);
+  if ((time >= end_time_ || host_.is_out_of_time()) && !report_) reach_limit(Limit::time);
   while (const auto alarm = scheduler_.take_due_alarm(time)) {
     if (alarm->timer) {
       expire_timer(*this, *find_process(alarm->owner), *alarm->timer, time);
@@ -235,6 +235,12 @@ void Kernel::charge_cpu_time() {
   usage.cpu_time += used;
   usage.peak_pages = std::max(usage.peak_pages, task->space().pages().present_pages());
   check_cpu_timers(*this, task->process);
+}
+
+Nanoseconds Kernel::busy_time() const {
+  const auto progress = processor_.progress();
+  const u64 instructions = statistics_.instructions + (progress ? progress->retired : 0);
+  return static_cast<Nanoseconds>(instructions + statistics_.syscalls * instructions_per_call);
 }
 
 u64 Kernel::random() {

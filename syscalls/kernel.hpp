@@ -51,6 +51,8 @@ class Kernel final : private emu::Surroundings {
   KernelObserver* observer() const { return observer_; }
   void set_observer(KernelObserver* observer) { observer_ = observer; }
   void set_recorder(Recorder* recorder) { recorder_ = recorder; }
+  // How long the work so far would take at one instruction a nanosecond.
+  Nanoseconds busy_time() const;
   // For observers: run() returns as if its budget were spent.
   void pause();
 

@@ -19,7 +19,8 @@ struct Options {
   std::string sysroot;  // Searched first for absolute paths. Empty for none.
   std::string root;     // The guest's "/", which it cannot leave. Empty for the host's own.
   bool network = true;
-  bool loads_low = false;  // See loader::Launch.
+  bool loads_low = false;         // See loader::Launch.
+  bool is_deterministic = false;  // The host is one of host/deterministic.
   u64 max_instructions = unlimited;
   u64 max_memory = unlimited;
   u64 max_output = unlimited;

@@ -48,11 +48,12 @@ class Machine {
 
   /// Runs until the program ends. Once it has, this and the next two give the same answer again.
   Stop run();
-  /// Runs exactly this many instructions, unless the program ends or has to wait first. Never sleeps.
+  /// Runs exactly this many instructions, unless the program ends or has to wait first. Never sleeps, except
+  /// that a deterministic machine waits here for a slow standard stream.
   Stop run_for(std::uint64_t instructions);
   /// Runs one instruction, sleeping first if the program is waiting.
   Stop step();
-  /// Sleeps until a waiting thread may be able to go on.
+  /// Sleeps until a waiting thread may be able to go on. A deterministic machine skips that time here.
   void wait();
 
   /// Replaces the observer, which may be null, and what it hears of. It must outlive its place here.

@@ -35,7 +35,7 @@ Result<> HostFile::read(Task& /*task*/, Buffer& buffer, Offset offset) {
     buffer.advance_in(view, result.value_or(0));
     const u64 size = REX64_TRY(result);
     if (offset) *offset += size;
-    if (size < host::size_of(view) || is_stream()) break;
+    if (size < host::size_of(view) || (is_stream() && !kernel_.options().is_deterministic)) break;
   }
   return {};
 }

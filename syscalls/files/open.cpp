@@ -39,7 +39,8 @@ class PathFile final : public File {
 // Devices and the host's own /proc lead out of any root.
 Result<> check_confinement(Task& task, const host::FileStatus& status, host::File& on_same_volume) {
   if (status.type() == abi::s_ifchr || status.type() == abi::s_ifblk) return Errno::eacces;
-  if (status.id.device == task.kernel.files().root_id.device) return {};
+  const bool shows_devices = !task.kernel.options().is_deterministic;
+  if (shows_devices && status.id.device == task.kernel.files().root_id.device) return {};
   return REX64_TRY(on_same_volume.volume_status()).type == abi::proc_magic ? Errno::eacces : Result<>();
 }
 

@@ -11,11 +11,6 @@ namespace {
 constexpr u32 most_links = 40;
 constexpr u32 to_search = abi::o_path | abi::o_directory;
 
-std::string parent_of(const std::string& path) {
-  const std::size_t slash = path.rfind('/');
-  return slash == 0 || slash == std::string::npos ? "/" : path.substr(0, slash);
-}
-
 // Removes the first name from a path, leaving the slashes after it.
 std::string take_name(std::string_view& path) {
   path.remove_prefix(std::min(path.find_first_not_of('/'), path.size()));
@@ -209,17 +204,6 @@ Result<std::string> name_in(Task& task, host::File& parent, host::FileId id) {
 }
 
 }  // namespace
-
-std::string join(std::string_view directory, std::string_view name) {
-  std::string path(directory);
-  if (!path.ends_with('/')) path += '/';
-  return path += name;
-}
-
-bool is_within(std::string_view path, std::string_view directory) {
-  return path.starts_with(directory) &&
-         (path.size() == directory.size() || directory == "/" || path[directory.size()] == '/');
-}
 
 std::string Target::path() const {
   return file ? file->name() : name == "." ? directory.path : join(directory.path, name);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/file_system.hpp"
+#include "host/paths.hpp"
 #include "syscalls/files/descriptors.hpp"
 #include "syscalls/files/proc/tree.hpp"
 
@@ -67,7 +68,8 @@ Result<std::string> current_path(Task& task, const Directory& directory);
 
 constexpr Fd working_directory{abi::at_fdcwd};
 
-std::string join(std::string_view directory, std::string_view name);
-bool is_within(std::string_view path, std::string_view directory);
+using host::is_within;
+using host::join;
+using host::parent_of;
 
 }  // namespace rex64::sys

@@ -4,6 +4,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <charconv>
 #include <cstdint>
 #include <cstdlib>
 #include <map>
@@ -105,6 +106,46 @@ void add_sysroot_option(CLI::App& app, Options& options) {
       ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
 }
 
+// NAME alone takes its value from our own environment. A later setting replaces an earlier one, and the order of the
+// options makes no difference to the guest.
+std::vector<std::string> environment_from(const std::vector<std::string>& settings) {
+  std::map<std::string, std::string> variables;
+  const std::vector<std::string> own = host_environment();
+  for (const std::string& setting : settings) {
+    const std::string name = setting.substr(0, setting.find('='));
+    const auto inherited = std::ranges::find_if(own, [&](const auto& word) { return word.starts_with(name + '='); });
+    if (name.empty()) throw CLI::ValidationError("--env", "'" + setting + "' has no name");
+    if (name == setting && inherited == own.end()) throw CLI::ValidationError("--env", name + " is not set");
+    variables[name] = name == setting ? *inherited : setting;
+  }
+  std::vector<std::string> words;
+  for (auto& [name, word] : variables) words.push_back(std::move(word));
+  return words;
+}
+
+void add_determinism_options(CLI::App& app, Options& options) {
+  const auto chosen = [&options]() -> Determinism& {
+    return options.deterministic ? *options.deterministic : options.deterministic.emplace();
+  };
+  const auto set_seed = [chosen](const std::string& text) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), chosen().seed);
+    if (error != std::errc() || *end != '\0')
+      throw CLI::ValidationError("--seed", "'" + text + "' is not a 64-bit number");
+  };
+  app.option_defaults()->group("The same run every time (each option implies the first)");
+  app.add_flag_callback("--deterministic", chosen, "Fix all that the guest can sense");
+  app.add_option_function<std::string>("--seed", set_seed, "Choose its random numbers (0)")->type_name("N");
+  app.add_option_function<std::vector<std::string>>(
+         "--env", [chosen](const auto& settings) { chosen().environment = environment_from(settings); },
+         "Add to its empty environment; NAME alone passes yours")
+      ->type_name("NAME[=VALUE]")
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  app.add_flag_callback(
+      "--keep-file-times", [chosen] { chosen().keeps_file_times = true; },
+      "Show real file times, as make needs to rebuild");
+}
+
 void add_machine_options(CLI::App& app, Request& request) {
   Options& options = request.options;
   std::map<std::string, Cpu> models;
@@ -115,6 +156,7 @@ void add_machine_options(CLI::App& app, Request& request) {
   add_sysroot_option(app, options);
   app.add_flag("--stats", request.prints_statistics, "Print counts to standard error at the end");
   app.add_option("--status-file", request.status_file, "Write why the run ended to FILE, as JSON")->type_name("FILE");
+  add_determinism_options(app, options);
 }
 
 void add_confinement_options(CLI::App& app, Options& options) {

@@ -38,7 +38,7 @@ std::string UnixNamespace::abstract_name_on_host(const std::string& name) {
   if (!is_isolated()) return name;
   if (abstract_prefix_.empty()) {
     u64 random = 0;
-    kernel_.host().fill_random(bytes_of(random));
+    kernel_.host().fill_unique(bytes_of(random));
     abstract_prefix_ = '\0' + fmt::format("rex64-{:016x}", random);
   }
   const bool fits = abstract_prefix_.size() + name.size() <= abi::unix_path_max;
