@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "api/control.hpp"
+#include "api/history/timeline.hpp"
 #include "api/modules.hpp"
 #include "api/registers.hpp"
 #include "api/relay.hpp"
@@ -98,7 +99,16 @@ struct Machine::Parts {
     return kernel.start(alias, std::move(arguments), options.deterministic->environment);
   }
 
+  bool is_in_past() const { return timeline && timeline->is_in_past(); }
+  int tid_in_past() const { return timeline->is_telling() ? 0 : selected_tid; }
+
+  api::Relay& connected_relay() {
+    if (!relay) relay = std::make_unique<api::Relay>(kernel);
+    return *relay;
+  }
+
   sys::Task& task() {
+    if (is_in_past()) throw Error(Error::Kind::other, "the past cannot be changed: go forward to the present first");
     sys::Task* current = relay && relay->subject() ? relay->subject() : kernel.find_task(selected_tid);
     if (!current) current = kernel.current_task();
     if (!current) throw Error(Error::Kind::other, "no program is running");
@@ -106,6 +116,7 @@ struct Machine::Parts {
   }
 
   api::ThreadView view() {
+    if (is_in_past()) return timeline->replica().view(tid_in_past());
     sys::Task& current = task();
     return {api::moment_of(current), api::live_registers(current), *current.memory};
   }
@@ -115,13 +126,15 @@ struct Machine::Parts {
   }
 
   void refuse_observer() const {
-    if (relay && relay->subject()) throw Error(Error::Kind::other, "an observer may not run or change the machine");
+    const bool is_telling = (relay && relay->subject()) || (timeline && timeline->is_telling());
+    if (is_telling) throw Error(Error::Kind::other, "an observer may not run or change the machine");
   }
 
   Options options;
   std::unique_ptr<host::Host> host;
   sys::Kernel kernel;
-  std::unique_ptr<api::Relay> relay;  // Null until there is an observer.
+  std::unique_ptr<api::Relay> relay;            // Null until there is an observer.
+  std::unique_ptr<history::Timeline> timeline;  // Null unless the run is recorded.
   std::unique_ptr<Control> control = api::make_control(kernel);
   api::Modules modules;
   bool is_loaded = false;
@@ -174,6 +187,11 @@ Stop Machine::run_for(std::uint64_t instructions) {
   if (!parts_->is_loaded) throw Error(Error::Kind::other, "no program is loaded");
   parts_->refuse_observer();
   parts_->selected_tid = 0;
+  if (parts_->timeline) {
+    const auto rest = parts_->timeline->replay(instructions);
+    if (!rest) return {};
+    instructions = *rest;
+  }
   if (parts_->ending) return *parts_->ending;
   Stop stop = api::report(parts_->kernel.run(instructions), parts_->options, parts_->modules);
   if (!stop.has_ended()) return stop;
@@ -201,16 +219,29 @@ Stop Machine::step() {
 void Machine::wait() { parts_->kernel.wait(); }
 
 void Machine::observe(Observer* observer, const Interest& interest) {
-  if (!parts_->relay) parts_->relay = std::make_unique<api::Relay>(parts_->kernel);
-  parts_->relay->connect(observer, interest);
+  parts_->connected_relay().connect(observer, interest);
+  if (parts_->timeline) parts_->timeline->follow_observer();
 }
 
-void Machine::pause() { parts_->kernel.pause(); }
+void Machine::pause() {
+  if (parts_->timeline) parts_->timeline->pause();
+  parts_->kernel.pause();
+}
+
+History& Machine::record(const HistoryLimits& limits) {
+  if (!parts_->is_loaded) throw Error(Error::Kind::other, "no program is loaded");
+  if (parts_->timeline) throw Error(Error::Kind::other, "the run is being recorded already");
+  parts_->refuse_observer();
+  parts_->timeline = within_memory([&] {
+    return std::make_unique<history::Timeline>(parts_->kernel, parts_->connected_relay(), parts_->selected_tid, limits);
+  });
+  return *parts_->timeline;
+}
 
 Control& Machine::control() { return *parts_->control; }
 
 Stop Machine::finish_for(std::uint64_t instructions) {
-  const bool had_ended = parts_->ending.has_value();
+  const bool had_ended = parts_->ending.has_value() && !parts_->is_in_past();
   Stop stop = run_for(instructions);
   if (!parts_->has_survivors()) return stop;
   stop = had_ended ? api::report(parts_->kernel.run(instructions), parts_->options, parts_->modules) : Stop{};
@@ -239,6 +270,7 @@ void Machine::exit_process(int status, int signal) {
 }
 
 std::vector<Thread> Machine::threads() const {
+  if (parts_->is_in_past()) return parts_->timeline->replica().state().list_threads();
   std::vector<Thread> threads;
   for (const auto& [pid, process] : parts_->kernel.processes()) {
     for (const int tid : process.threads) threads.push_back({pid, tid, parts_->kernel.find_task(tid)->name});
@@ -248,13 +280,16 @@ std::vector<Thread> Machine::threads() const {
 
 void Machine::select_thread(int tid) {
   parts_->refuse_observer();
-  if (!parts_->kernel.find_task(tid)) throw Error(Error::Kind::other, fmt::format("there is no thread {}", tid));
+  const bool exists = parts_->is_in_past() ? parts_->timeline->replica().state().threads().contains(tid)
+                                           : parts_->kernel.find_task(tid) != nullptr;
+  if (!exists) throw Error(Error::Kind::other, fmt::format("there is no thread {}", tid));
   parts_->selected_tid = tid;
 }
 
 Moment Machine::now() const { return parts_->view().at; }
 
 Program Machine::program() const {
+  if (parts_->is_in_past()) return parts_->timeline->replica().image(parts_->tid_in_past()).program;
   const sys::Memory& memory = parts_->view().memory;
   return {memory.executable ? memory.executable->path() : "", memory.auxiliary_vector};
 }
@@ -264,6 +299,7 @@ Registers Machine::registers() const { return api::read_registers(parts_->view()
 void Machine::set_registers(const Registers& registers) {
   parts_->refuse_observer();
   api::write_registers(parts_->task().cpu, registers);
+  if (parts_->timeline) parts_->timeline->recorder().update(parts_->task());
 }
 
 std::size_t Machine::read_memory(std::uint64_t address, std::span<std::byte> bytes) const {

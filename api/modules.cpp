@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/history/past_object.hpp"
 #include "loader/elf.hpp"
 
 namespace rex64::api {
@@ -29,6 +30,10 @@ std::optional<Module> module_at(const emu::Region& region, std::shared_ptr<const
 }  // namespace
 
 std::shared_ptr<const SymbolFile> Modules::file_of(const std::shared_ptr<emu::MemoryObject>& object) {
+  if (const auto* const past = dynamic_cast<const history::PastObject*>(object.get())) {
+    const auto origin = past->origin();
+    return origin ? file_of(origin) : std::make_shared<SymbolFile>(std::vector<u8>());
+  }
   if (const auto known = files_.find(object); known != files_.end()) return known->second;
   std::erase_if(files_, [](const auto& entry) { return entry.first.expired(); });
   std::vector<u8> contents(loader::elf::magic.size());

@@ -1,5 +1,6 @@
 #include "api/relay.hpp"
 
+#include "api/history/recorder.hpp"
 #include "api/registers.hpp"
 #include "syscalls/describe/call.hpp"
 #include "syscalls/describe/values.hpp"
@@ -7,14 +8,14 @@
 namespace rex64::api {
 namespace {
 
-constexpr u64 syscall_length = 2;
-
 emu::RangeSet set_of(const std::vector<AddressRange>& ranges) {
   std::vector<emu::Range> converted;
   converted.reserve(ranges.size());
   for (const auto [start, end] : ranges) converted.push_back({start, end});
   return emu::RangeSet(std::move(converted));
 }
+
+}  // namespace
 
 emu::Interest processor_interest(const Interest& interest) {
   std::vector<AddressRange> breakpoints;
@@ -24,7 +25,24 @@ emu::Interest processor_interest(const Interest& interest) {
           set_of(breakpoints)};
 }
 
-}  // namespace
+Step StepMaker::make(const Moment& at, const emu::ObservedInstruction& instruction) {
+  const emu::CpuState& before = instruction.before;
+  const emu::CpuState& after = instruction.after;
+  accesses_.clear();
+  for (const emu::ObservedAccess& access : instruction.accesses)
+    accesses_.push_back(std::bit_cast<MemoryAccess>(access));
+  changes_.clear();
+  if (instruction.facts.uses_other_registers) list_other_changes(before, after, changes_);
+  return {.at = at,
+          .next_address = after.rip,
+          .bytes = instruction.bytes,
+          .kind = static_cast<InstructionKind>(instruction.facts.kind),
+          .is_complete = instruction.is_complete,
+          .before = {before.gpr, before.rflags},
+          .after = {after.gpr, after.rflags},
+          .other_changes = changes_,
+          .accesses = accesses_};
+}
 
 const emu::CpuState& live_registers(sys::Task& task) {
   const auto progress = task.kernel.processor().progress();
@@ -61,36 +79,36 @@ Relay::~Relay() {
 
 void Relay::connect(Observer* observer, const Interest& interest) {
   observer_ = observer;
-  wants_page_touches_ = interest.page_touches;
-  wants_syscalls_ = interest.syscalls;
+  interest_ = interest;
   kernel_.processor().observe(observer ? this : nullptr, processor_interest(interest));
 }
 
+template <class Event>
+void Relay::tell(sys::Task& task, void (Observer::*hear)(const Event&), const Event& event) {
+  if constexpr (std::is_same_v<Event, TaskEvent> || std::is_same_v<Event, SignalEvent>) {
+    if (recorder_) recorder_->note(task, event);
+  }
+  if (!observer_) return;
+  sys::Task* const outer = std::exchange(subject_, &task);
+  (observer_->*hear)(event);
+  subject_ = outer;
+}
+
+void Relay::tell_write(sys::Task& task, const SystemWrite& write) {
+  const auto is_written = [&](AddressRange watched) { return watched.overlaps(write.range); };
+  if (std::ranges::any_of(interest_.writes, is_written)) tell(task, &Observer::on_system_write, write);
+}
+
 void Relay::on_instruction(const emu::ObservedInstruction& instruction) {
-  const emu::CpuState& before = instruction.before;
-  const emu::CpuState& after = instruction.after;
-  accesses_.clear();
-  for (const emu::ObservedAccess& access : instruction.accesses)
-    accesses_.push_back(std::bit_cast<MemoryAccess>(access));
-  changes_.clear();
-  if (instruction.facts.uses_other_registers) list_other_changes(before, after, changes_);
-  tell(
-      *running_, &Observer::on_step,
-      {.at = {kernel_.statistics().instructions + instruction.number, running_->process.pid, running_->tid, before.rip},
-       .next_address = after.rip,
-       .bytes = instruction.bytes,
-       .kind = static_cast<InstructionKind>(instruction.facts.kind),
-       .is_complete = instruction.is_complete,
-       .before = {before.gpr, before.rflags},
-       .after = {after.gpr, after.rflags},
-       .other_changes = changes_,
-       .accesses = accesses_});
+  const u64 step = kernel_.statistics().instructions + instruction.number;
+  tell(*running_, &Observer::on_step,
+       steps_.make({step, running_->process.pid, running_->tid, instruction.before.rip}, instruction));
 }
 
 void Relay::on_breakpoint() { tell(*running_, &Observer::on_breakpoint, moment_of(*running_)); }
 
 void Relay::on_page(const emu::AddressSpace& space, const emu::PageEvent& event) {
-  if (!observer_ || (event.kind >= emu::PageEvent::Kind::stack_grown && !wants_page_touches_)) return;
+  if (!observer_ || (event.kind >= emu::PageEvent::Kind::stack_grown && !interest_.page_touches)) return;
   // Left out: a space that execve is still filling, and what one process does to another's.
   if (!running_ || !running_->memory || &space != &running_->space()) return;
   PageEvent told{.at = moment_of(*running_),
@@ -104,7 +122,7 @@ void Relay::on_page(const emu::AddressSpace& space, const emu::PageEvent& event)
 }
 
 void Relay::on_call_entered(sys::Task& task) {
-  if (!observer_ || !wants_syscalls_) return;
+  if (!observer_ || !interest_.syscalls) return;
   SyscallEvent& call = calls_[&task] = {.at = moment_of(task),
                                         .name = sys::name_of(task.call),
                                         .number = task.call.number,

@@ -7,7 +7,23 @@
 #include "rex64/observer.hpp"
 #include "syscalls/kernel.hpp"
 
+namespace rex64::history {
+class Recorder;
+}
+
 namespace rex64::api {
+
+constexpr u64 syscall_length = 2;
+
+class StepMaker {
+ public:
+  // It holds until the next call.
+  Step make(const Moment& at, const emu::ObservedInstruction& instruction);
+
+ private:
+  std::vector<MemoryAccess> accesses_;
+  std::vector<RegisterChange> changes_;
+};
 
 class Relay final : emu::ProcessorObserver, emu::PageObserver, sys::KernelObserver {
  public:
@@ -17,6 +33,11 @@ class Relay final : emu::ProcessorObserver, emu::PageObserver, sys::KernelObserv
   ~Relay() override;
 
   void connect(Observer* observer, const Interest& interest);
+  Observer* observer() const { return observer_; }
+  const Interest& interest() const { return interest_; }
+
+  void set_recorder(history::Recorder* recorder) { recorder_ = recorder; }
+  void tell_write(sys::Task& task, const SystemWrite& write);
 
   // The thread of the event that is being told; null between events.
   sys::Task* subject() const { return subject_; }
@@ -38,24 +59,20 @@ class Relay final : emu::ProcessorObserver, emu::PageObserver, sys::KernelObserv
   void abandon_call(sys::Task& task);
 
   template <class Event>
-  void tell(sys::Task& task, void (Observer::*hear)(const Event&), const Event& event) {
-    if (!observer_) return;
-    sys::Task* const outer = std::exchange(subject_, &task);
-    (observer_->*hear)(event);
-    subject_ = outer;
-  }
+  void tell(sys::Task& task, void (Observer::*hear)(const Event&), const Event& event);
 
   sys::Kernel& kernel_;
   Observer* observer_ = nullptr;
-  bool wants_page_touches_ = false;
-  bool wants_syscalls_ = false;
+  Interest interest_;
+  history::Recorder* recorder_ = nullptr;
   sys::Task* running_;
   sys::Task* subject_ = nullptr;
   std::unordered_map<const sys::Task*, SyscallEvent> calls_;  // Those in progress.
   std::unordered_map<const emu::Frame*, u64> frame_numbers_;
-  std::vector<MemoryAccess> accesses_;
-  std::vector<RegisterChange> changes_;
+  StepMaker steps_;
 };
+
+emu::Interest processor_interest(const Interest& interest);
 
 // With the processor's own registers and count while it runs.
 const emu::CpuState& live_registers(sys::Task& task);

@@ -44,6 +44,7 @@ class MemoryJournal {
   virtual void on_object_page(const Region& region, u64 offset, Frame& frame) = 0;
   // These bytes are about to change or go, and not through an address space.
   virtual void on_object_change(const MemoryObject& object, Range offsets) = 0;
+  virtual void on_object_resized(const MemoryObject& object) = 0;
   virtual void on_object_end(const MemoryObject& object) = 0;
 
   // A guarded frame is about to be written or freed. It is guarded no longer.

@@ -74,7 +74,7 @@ void MemoryObject::resize(u64 size) {
       std::fill(last->second->bytes + page_offset(size), last->second->bytes + page_size, 0);
     }
   }
-  size_ = size;
+  if (std::exchange(size_, size) != size && memory_.journal()) memory_.journal()->on_object_resized(*this);
 }
 
 std::size_t MemoryObject::read(u64 offset, std::span<u8> bytes) {
