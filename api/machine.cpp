@@ -33,6 +33,8 @@ sys::Options kernel_options(const Options& options) {
   constexpr emu::CpuModel models[] = {emu::CpuModel::x86_64, emu::CpuModel::x86_64_v2, emu::CpuModel::x86_64_v3};
   sys::Options result;
   result.cpu = models[static_cast<int>(options.cpu)];
+  constexpr emu::Engine engines[] = {emu::Engine::interpreter, emu::Engine::automatic, emu::Engine::native};
+  result.engine = engines[static_cast<int>(options.engine)];
   result.sysroot = options.sysroot;
   result.root = options.root;
   result.network = options.network;
@@ -349,6 +351,9 @@ Statistics Machine::statistics() const {
           .code_pages_discarded = processor.code_pages_discarded,
           .block_cache_flushes = processor.cache_flushes,
           .tlb_fills = processor.tlb_fills,
+          .instructions_compiled = processor.instructions_compiled,
+          .host_instructions_emitted = processor.host_instructions_emitted,
+          .native_instructions = processor.native_instructions_retired,
           .unsupported_syscalls = kernel.unsupported_syscalls};
 }
 

@@ -73,7 +73,7 @@ class Loop : Surroundings {
   u64 random() override { return 0; }
 
   PhysicalMemory memory_;
-  Processor processor_{memory_, *this, CpuModel::x86_64_v3};
+  Processor processor_{memory_, *this, CpuModel::x86_64_v3, Engine::interpreter};
   AddressSpace space_{memory_};
 };
 

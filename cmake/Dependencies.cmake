@@ -13,7 +13,12 @@ macro(rex64_dependency package oldest repository tag)
   endif()
   if(NOT ${package}_FOUND)
     message(STATUS "Building ${package} ${tag} from source")
-    FetchContent_Declare(${package} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag} GIT_SHALLOW ON)
+    set(is_named ON)
+    if(${tag} MATCHES "^[0-9a-f]+$")
+      set(is_named OFF) # A commit cannot be cloned without the history.
+    endif()
+    FetchContent_Declare(${package} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag}
+                         GIT_SHALLOW ${is_named})
     rex64_build_dependency(${package} ${ARGN})
   endif()
 endmacro()
@@ -47,6 +52,17 @@ rex64_dependency(fmt 9 fmtlib/fmt 9.1.0)
 rex64_dependency(tl-expected 1 TartanLlama/expected v1.1.0 EXPECTED_BUILD_TESTS=OFF EXPECTED_BUILD_PACKAGE=OFF)
 rex64_dependency(CLI11 2.1 CLIUtils/CLI11 v2.1.2)
 rex64_dependency(nlohmann_json 3.10 nlohmann/json v3.11.2)
+# The hosts that have a native tier.
+if(CMAKE_SIZEOF_VOID_P EQUAL 8 AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+  set(REX64_NATIVE_HOST x86_64)
+  set(REX64_FOREIGN_HOST aarch64)
+endif()
+if(REX64_NATIVE_HOST)
+  # It has no releases, and its interface changes: this is the commit that Debian 12 packages.
+  rex64_dependency(asmjit "" asmjit/asmjit 5b5b0b38775938df4d3779604ff1db60b9a9dcbf
+    ASMJIT_STATIC=ON ASMJIT_NO_FOREIGN=ON ASMJIT_NO_JIT=ON
+    ASMJIT_NO_BUILDER=ON ASMJIT_NO_COMPILER=ON ASMJIT_NO_LOGGING=ON ASMJIT_NO_INSTALL=ON)
+endif()
 if(REX64_BUILD_TESTS)
   rex64_dependency(GTest 1.11 google/googletest release-1.12.1 INSTALL_GTEST=OFF)
 endif()

@@ -1,4 +1,15 @@
-rex64_layer(emu USES rex64_host Zydis::Zydis)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+if(REX64_NATIVE_HOST)
+  list(FILTER sources EXCLUDE REGEX /native/absent.cpp$)
+  # asmjit is built for other hosts with only their part. Here both back ends are there for the tests.
+  if(NOT asmjit_FOUND)
+    list(FILTER sources EXCLUDE REGEX /native/${REX64_FOREIGN_HOST}/)
+  endif()
+  rex64_layer(emu SOURCES ${sources} USES rex64_host Zydis::Zydis asmjit::asmjit)
+else()
+  list(FILTER sources EXCLUDE REGEX /emu/native/)
+  rex64_layer(emu SOURCES ${sources} native/absent.cpp USES rex64_host Zydis::Zydis)
+endif()
 
 # Guest arithmetic rounds after every operation, so the compiler must not fuse a multiplication with an addition.
 # Wide vectors pass only between inlined functions, so their calling convention is of no concern.

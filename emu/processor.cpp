@@ -5,8 +5,8 @@
 
 namespace rex64::emu {
 
-Processor::Processor(PhysicalMemory& memory, Surroundings& surroundings, CpuModel model, Engine /*engine*/)
-    : interpreter_(std::make_unique<Interpreter>(memory, surroundings, model)) {}
+Processor::Processor(PhysicalMemory& memory, Surroundings& surroundings, CpuModel model, Engine engine)
+    : interpreter_(std::make_unique<Interpreter>(memory, surroundings, model, engine)) {}
 
 Processor::~Processor() = default;
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "emu/decode/disassemble.hpp"
 #include "emu/interpreter/page_fault.hpp"
 
 namespace rex64::emu {
@@ -12,15 +11,18 @@ namespace {
 constexpr u32 max_record_count = 360'000;
 constexpr u32 max_page_count = 6'000;
 constexpr std::size_t max_plain_bytes = 2 << 20;
+// Starting again costs more when native code is lost too.
+constexpr u32 large_scale = 4;
 
 }  // namespace
 
-CodeCache::CodeCache(Core& core, CpuModel model, ProcessorStatistics& statistics)
+CodeCache::CodeCache(Core& core, CpuModel model, ProcessorStatistics& statistics, bool is_large)
     : core_(core),
       statistics_(statistics),
+      scale_(is_large ? large_scale : 1),
       translator_(model),
-      record_memory_(max_record_count * sizeof(Record)),
-      origin_memory_(max_record_count * sizeof(Origin)),
+      record_memory_(std::size_t{scale_} * max_record_count * sizeof(Record)),
+      origin_memory_(std::size_t{scale_} * max_record_count * sizeof(Origin)),
       records_(reinterpret_cast<Record*>(record_memory_.data())),
       origins_(reinterpret_cast<Origin*>(origin_memory_.data())) {
   core_.records = records_;
@@ -47,13 +49,18 @@ EntryPoint CodeCache::link(AddressSpace& space, const Record& jump) {
   // A link within a page lives and dies with it. The jump that closes a block has no bytes to tell its page by.
   const bool is_within_page = from.length > 0 && !page->is_seam() && page_floor(from.address) == page->address &&
                               page_floor(from.next_address() - 1) == page->address;
+  if (from.length > 0) page->place_for(page_offset(from.target()))->is_jump_target = true;
   if (!is_within_page) page->linked_from.push_back(index);
   return point;
 }
 
+bool CodeCache::is_full() const {
+  return record_count_ + Translator::max_records > scale_ * max_record_count ||
+         page_count_ >= scale_ * max_page_count || translator_.kept_bytes() > scale_ * max_plain_bytes;
+}
+
 CodeCache::Found CodeCache::find_slowly(AddressSpace& space, u64 address, bool is_single) {
-  if (record_count_ + Translator::max_records > max_record_count || page_count_ >= max_page_count ||
-      translator_.kept_bytes() > max_plain_bytes) {
+  if (is_full()) {
     ++statistics_.cache_flushes;
     clear();
   }
@@ -65,19 +72,19 @@ CodeCache::Found CodeCache::find_slowly(AddressSpace& space, u64 address, bool i
 
 EntryPoint CodeCache::find_in(Page& page, u16 offset, bool is_single) {
   const u16 key = offset + (is_single ? page_size : 0);
-  const auto place = std::ranges::lower_bound(page.entries, key, {}, &Entry::key);
+  const auto place = page.place_for(key);
   if (place != page.entries.end() && place->key == key) return place->point;
 
   EntryPoint point = !is_single && page.decoded[offset] ? find_within_blocks(page, offset) : EntryPoint{};
   if (!point) point = translate(page, offset, is_single);
-  if (point) page.entries.insert(place, {key, point});
+  if (point) page.entries.insert(place, {key, false, point});
   return point;
 }
 
 // A jump into the middle of a block uses that block's records, so that code is decoded and stored once.
 EntryPoint CodeCache::find_within_blocks(const Page& page, u16 offset) const {
   const u64 address = page.address + offset;
-  for (const Block& block : page.blocks) {
+  for (const Page::Block& block : page.blocks) {
     if (offset < block.start || offset >= block.end) continue;
     u32 index = block.first_record;
     while (origins_[index].address < address && !origins_[index].form->ends_block) ++index;
@@ -87,13 +94,8 @@ EntryPoint CodeCache::find_within_blocks(const Page& page, u16 offset) const {
 }
 
 EntryPoint CodeCache::translate(Page& page, u16 offset, bool is_single) {
-  std::span<const u8> bytes(page.frames[0]->bytes + offset, page_size - offset);
-  std::array<u8, max_instruction_length> joined_bytes;
-  if (page.is_seam()) {
-    const auto rest = std::ranges::copy(bytes, joined_bytes.begin()).out;
-    std::copy_n(page.frames[1]->bytes, joined_bytes.end() - rest, rest);
-    bytes = joined_bytes;
-  }
+  Page::Buffer buffer;
+  std::span<const u8> bytes = page.bytes_from(offset, buffer);
   BlockKind kind = is_single ? BlockKind::one_careful : page.is_seam() ? BlockKind::one : BlockKind::full;
   const u64 room = barriers_.first_from(page.address + offset) - (page.address + offset);
   if (kind == BlockKind::full && room < bytes.size()) {
@@ -101,14 +103,26 @@ EntryPoint CodeCache::translate(Page& page, u16 offset, bool is_single) {
     if (room < max_instruction_length) kind = BlockKind::one;
     if (kind == BlockKind::full) bytes = bytes.first(room);
   }
+  return add_block(page, offset, bytes, kind, kind == BlockKind::full);
+}
+
+EntryPoint CodeCache::translate_stretch(u64 address, u32 size) {
+  Page* const page = active_page(address, false);
+  const auto offset = static_cast<u16>(page_offset(address));
+  if (!page || is_full() || offset + size > page_size) return {};
+  return add_block(*page, offset, {page->frames[0]->bytes + offset, size}, BlockKind::full, false);
+}
+
+// Jumps into a listed block use its records.
+EntryPoint CodeCache::add_block(Page& page, u16 offset, std::span<const u8> bytes, BlockKind kind, bool is_listed) {
   const u32 first = record_count_;
   const Translation block =
       translator_.translate(bytes, page.address + offset, kind, records_ + first, origins_ + first);
   if (block.record_count == 0) return {};
 
   record_count_ += block.record_count;
-  for (u32 i = 0; i < block.byte_count; ++i) page.decoded[page_offset(offset + i)] = true;
-  if (kind == BlockKind::full) page.blocks.push_back({offset, static_cast<u16>(offset + block.byte_count), first});
+  page.mark_decoded(offset, block.byte_count);
+  if (is_listed) page.blocks.push_back({offset, static_cast<u16>(offset + block.byte_count), first});
   ++statistics_.blocks_decoded;
   statistics_.instructions_decoded += block.instruction_count;
   return {u32{sizeof(Record)} * first, 0};
@@ -122,9 +136,21 @@ void CodeCache::join_all_records() {
   }
 }
 
-CodeCache::Page& CodeCache::activate(AddressSpace& space, u64 address, bool is_seam) {
+CodePage* CodeCache::active_page(u64 address, bool is_seam) const {
+  const auto active = active_.find(page_floor(address) + is_seam);
+  return active == active_.end() ? nullptr : active->second;
+}
+
+bool CodeCache::is_jump_target(u64 address) const {
+  Page* const page = active_page(address, false);
+  if (!page) return false;
+  const auto place = page->place_for(page_offset(address));
+  return place != page->entries.end() && place->key == page_offset(address) && place->is_jump_target;
+}
+
+CodePage& CodeCache::activate(AddressSpace& space, u64 address, bool is_seam) {
   const u64 start = page_floor(address);
-  if (const auto active = active_.find(start + is_seam); active != active_.end()) return *active->second;
+  if (Page* const active = active_page(address, is_seam)) return *active;
 
   const std::array frames{translate_or_fault(space, address, Access::execute).frame(),
                           is_seam ? translate_or_fault(space, start + page_size, Access::execute).frame() : nullptr};
@@ -150,9 +176,10 @@ CodeCache::ActivePages::iterator CodeCache::deactivate(ActivePages::iterator act
   Page& page = *active->second;
   for (const u32 index : page.linked_from) records_[index].cost = Record::unlinked;
   page.linked_from.clear();
-  for (const Entry& entry : page.entries) {
+  for (const Page::Entry& entry : page.entries) {
     if (entry.key < page_size) core_.jumps.erase(page.address + entry.key);
   }
+  if (page.accelerator_index != 0) accelerator_->on_deactivate(page.accelerator_index, page.address);
   ++generation_;
   return active_.erase(active);
 }
@@ -212,6 +239,7 @@ void CodeCache::discard(const std::shared_ptr<Page>& page) {
       pages_by_frame_.erase(listed);
     }
   }
+  if (page->accelerator_index != 0) accelerator_->on_discard(page->accelerator_index);
   --page_count_;
   ++statistics_.code_pages_discarded;
 }
@@ -220,6 +248,7 @@ void CodeCache::clear() {
   deactivate({0, address_space_end});
   for (const auto& [frame, pages] : pages_by_frame_) frame->holds_code = false;
   pages_by_frame_.clear();
+  if (accelerator_) accelerator_->on_clear();
   translator_.forget_instructions();
   record_count_ = 1;
   page_count_ = 0;

@@ -1,12 +1,13 @@
 // The decoded blocks of a machine, and the links between them.
 #pragma once
 
-#include <bitset>
 #include <map>
 #include <memory>
 #include <unordered_map>
 #include <vector>
 
+#include "emu/interpreter/accelerator.hpp"
+#include "emu/interpreter/code_page.hpp"
 #include "emu/interpreter/translator.hpp"
 #include "emu/memory/range_set.hpp"
 #include "emu/processor.hpp"
@@ -19,7 +20,7 @@ namespace rex64::emu {
 // through the jump table or through links from other pages.
 class CodeCache {
  public:
-  CodeCache(Core& core, CpuModel model, ProcessorStatistics& statistics);
+  CodeCache(Core& core, CpuModel model, ProcessorStatistics& statistics, bool is_large);
   CodeCache(const CodeCache&) = delete;
   CodeCache& operator=(const CodeCache&) = delete;
   ~CodeCache() { clear(); }
@@ -50,29 +51,18 @@ class CodeCache {
   void switch_to(const AddressSpace& space);
   void deactivate(Range range);
   void discard(Frame& frame, Range offsets);
+  void clear();
+
+  // The rest is for the accelerator, whose code lives and dies with these pages.
+  void set_accelerator(Accelerator* accelerator) { accelerator_ = accelerator; }
+  CodePage& activate(AddressSpace& space, u64 address, bool is_seam);  // Throws a Fault if it cannot be fetched.
+  CodePage* active_page(u64 address, bool is_seam) const;
+  bool is_jump_target(u64 address) const;  // A direct jump has been seen to go there.
+  // A block of just these bytes of an active page. None if the cache is full, or they are a seam's.
+  EntryPoint translate_stretch(u64 address, u32 size);
 
  private:
-  struct Block {
-    u16 start;  // Offsets in the page.
-    u16 end;
-    u32 first_record;
-  };
-  struct Entry {
-    u16 key;  // The offset in the page; a single step's has page_size added.
-    EntryPoint point;
-  };
-  // The code of one page, or the *seam*: instructions that start in one page and end in the next.
-  struct Page {
-    u64 address = 0;
-    std::array<Frame*, 2> frames{};  // The second is a seam's.
-    std::bitset<page_size> decoded;  // For a seam, bytes of both pages: they cannot have the same offsets.
-    std::vector<Block> blocks;
-    std::vector<Entry> entries;  // Sorted.
-    std::vector<u32> linked_from;
-
-    bool is_seam() const { return frames[1] != nullptr; }
-    u64 key() const { return address + is_seam(); }
-  };
+  using Page = CodePage;
   struct Found {
     Page* page;
     EntryPoint point;
@@ -84,14 +74,16 @@ class CodeCache {
   EntryPoint find_in(Page& page, u16 offset, bool is_single);
   EntryPoint find_within_blocks(const Page& page, u16 offset) const;
   EntryPoint translate(Page& page, u16 offset, bool is_single);
-  Page& activate(AddressSpace& space, u64 address, bool is_seam);
   ActivePages::iterator deactivate(ActivePages::iterator active);
   void discard(const std::shared_ptr<Page>& page);
+  EntryPoint add_block(Page& page, u16 offset, std::span<const u8> bytes, BlockKind kind, bool is_listed);
+  bool is_full() const;
   void join_all_records();
-  void clear();
 
   Core& core_;
   ProcessorStatistics& statistics_;
+  Accelerator* accelerator_ = nullptr;
+  const u32 scale_;  // Of the limits.
   Translator translator_;
   host::Pages record_memory_;
   host::Pages origin_memory_;

@@ -34,13 +34,14 @@ REX64_HANDLER_ABI void follow_branch(REX64_HANDLER_PARAMETERS) {
   REX64_TAIL_CALL return record->handler(core, record, core->budget, left, right, mode);
 }
 
-Interpreter::Interpreter(PhysicalMemory& memory, Surroundings& surroundings, CpuModel model)
+Interpreter::Interpreter(PhysicalMemory& memory, Surroundings& surroundings, CpuModel model, Engine engine)
     : memory_(memory),
       surroundings_(surroundings),
       model_(model),
-      core_memory_(sizeof(Core)),
-      core_(*reinterpret_cast<Core*>(core_memory_.data())),
-      cache_(core_, model, statistics_) {
+      core_memory_(accelerator_room + sizeof(Core)),
+      core_(*reinterpret_cast<Core*>(core_memory_.data() + accelerator_room)),
+      engine_(accelerator_room > 0 ? engine : Engine::interpreter),
+      cache_(core_, model, statistics_, engine_ != Engine::interpreter) {
   core_.interpreter = this;
   core_.tlb.initialise();
   memory_.set_watcher(this);
@@ -86,28 +87,57 @@ Stop Interpreter::run(CpuState& cpu, AddressSpace& space, u64 budget) {
 // are single steps. Whenever anything here throws, rip and core_.budget are exact.
 void Interpreter::run_handlers(u64 remaining) {
   if (statistics_.instructions_retired + stop_.retired >= cold_instructions) cache_.warm_up();
+  accelerated_budget_ = stop_.retired + remaining;
+  if (is_accelerated() && spare_budget() > 0) return accelerator_->run(*space_);
+
   const bool is_single =
       remaining < Translator::max_instructions || (core_.cpu.rflags & (flag::trap | flag::alignment_check));
-  core_.budget = granted_ =
-      is_single ? 0 : static_cast<i64>(std::min<u64>(remaining - Translator::max_instructions, max_grant));
+  grant(is_single ? 0 : static_cast<i64>(std::min<u64>(remaining - Translator::max_instructions, max_grant)));
 
   const u64 rip = core_.cpu.rip;
   run_from(is_single ? cache_.find_single(*space_, rip) : cache_.find(*space_, rip));
 }
 
-void Interpreter::run_from(EntryPoint point) {
+bool Interpreter::is_accelerated() {
+  if (accelerator_ || engine_ == Engine::interpreter) return accelerator_ != nullptr;
+  if (engine_ == Engine::automatic && statistics_.instructions_retired + stop_.retired < cold_instructions)
+    return false;
+  accelerator_ = make_accelerator(*this, core_, cache_, statistics_, engine_);
+  cache_.set_accelerator(accelerator_.get());
+  if (!accelerator_) engine_ = Engine::interpreter;
+  return accelerator_ != nullptr;
+}
+
+i64 Interpreter::spare_budget() const {
+  const bool needs_single_steps = core_.cpu.rflags & (flag::trap | flag::alignment_check);
+  if (has_stopped_ || needs_single_steps || accelerated_budget_ < stop_.retired + Accelerator::margin) return 0;
+  if (cache_.is_barrier(core_.cpu.rip)) return 0;
+  return static_cast<i64>(std::min<u64>(accelerated_budget_ - stop_.retired - Accelerator::margin, 1 << 20));
+}
+
+u64 Interpreter::interpret(i64 budget, EntryPoint point) {
+  grant(std::min(budget, max_grant));
+  return run_from(point ? point : cache_.find(*space_, core_.cpu.rip));
+}
+
+u64 Interpreter::run_from(EntryPoint point) {
   const bool traps = core_.cpu.rflags & flag::trap;
   const Record* const record = enter(point);
   record->handler(&core_, record, core_.budget, core_.flags.left, core_.flags.right, core_.flags.mode);
 
-  count_retired();
+  const u64 retired = count_retired();
   if (traps && stop_.reason == Stop::Reason::budget) {
     stop_.fault = {Trap::debug, Cause::single_step};
     stop(Stop::Reason::fault);
   }
+  return retired;
 }
 
-void Interpreter::count_retired() { stop_.retired += std::exchange(granted_, core_.budget) - core_.budget; }
+u64 Interpreter::count_retired() {
+  const u64 retired = std::exchange(granted_, core_.budget) - core_.budget;
+  stop_.retired += retired;
+  return retired;
+}
 
 const Record* Interpreter::enter(EntryPoint point) {
   core_.budget += point.position;

@@ -10,7 +10,7 @@ struct Observation;
 
 class Interpreter final : private MemoryWatcher {
  public:
-  Interpreter(PhysicalMemory& memory, Surroundings& surroundings, CpuModel model);
+  Interpreter(PhysicalMemory& memory, Surroundings& surroundings, CpuModel model, Engine engine);
   Interpreter(const Interpreter&) = delete;
   Interpreter& operator=(const Interpreter&) = delete;
   ~Interpreter() override;
@@ -29,14 +29,22 @@ class Interpreter final : private MemoryWatcher {
   // The host's pointer for the part of an access that lies in one page. Fills the TLB, or throws a Fault.
   u8* translate(const MemoryAccess& request);
 
+  // For the accelerator. It may start instructions while there is a spare budget. grant() puts some in the Core, and
+  // count_retired() counts, and gives, what has been taken from there.
+  i64 spare_budget() const;
+  void grant(i64 budget) { core_.budget = granted_ = budget; }
+  u64 count_retired();
+  // Runs to the first jump past `budget` instructions, from rip or from a block for it. Gives how many retired.
+  u64 interpret(i64 budget, EntryPoint point = {});
+
   CpuModel model() const { return model_; }
   Surroundings& surroundings() const { return surroundings_; }
   const ProcessorStatistics& statistics() const { return statistics_; }
 
  private:
   void run_handlers(u64 remaining);
-  void run_from(EntryPoint point);
-  void count_retired();
+  u64 run_from(EntryPoint point);
+  bool is_accelerated();
   void settle_flags() { core_.cpu.rflags = (core_.cpu.rflags & ~flag::status) | core_.flags.status(); }
   const Record* enter(EntryPoint point);
   const Record* go_to(u64 address);
@@ -60,9 +68,12 @@ class Interpreter final : private MemoryWatcher {
   ProcessorStatistics statistics_;
   host::Pages core_memory_;
   Core& core_;
+  Engine engine_;                             // Becomes `interpreter` if there is to be no accelerator.
+  std::unique_ptr<Accelerator> accelerator_;  // Null until it is needed. The cache reports to it till its own end.
   CodeCache cache_;
   AddressSpace* space_ = nullptr;  // The one that the TLB and the active code belong to.
   Stop stop_;
+  u64 accelerated_budget_ = 0;  // The run's budget, or zero to call the accelerator back.
   bool is_running_ = false;
   bool has_stopped_ = false;
   i64 granted_ = 0;                           // The budget that the handlers were last entered with.

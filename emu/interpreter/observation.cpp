@@ -32,6 +32,7 @@ void Interpreter::observe(ProcessorObserver* observer, Interest interest) {
   }
   if (interest.reads != old.reads || interest.writes != old.writes) core_.tlb.flush();
   observation.has_new_code |= interest.code != old.code || interest.breakpoints != old.breakpoints;
+  accelerated_budget_ = 0;
   observation.observer = observer;
   observation.interest = std::move(interest);
 }

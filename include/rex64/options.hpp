@@ -10,7 +10,12 @@
 
 namespace rex64 {
 
-enum class Engine { interpreter };
+/// How code is run. A guest cannot tell. Hosts other than x86-64 and AArch64 always interpret.
+enum class Engine {
+  interpreter,
+  automatic,  ///< Hot code is compiled to the host's.
+  native,     ///< All code is, when it is first used.
+};
 
 /// The processor that the guest sees: what CPUID reports, and which instructions raise SIGILL.
 enum class Cpu { x86_64, x86_64_v2, x86_64_v3 };
@@ -29,7 +34,7 @@ struct Determinism {
 
 /// Each limit covers all of a machine's processes together.
 struct Options {
-  Engine engine = Engine::interpreter;
+  Engine engine = Engine::automatic;
   Cpu cpu = Cpu::x86_64_v3;
 
   /// A folder that is searched first for absolute paths: x86-64 libraries, on a host that has none.

@@ -64,6 +64,9 @@ struct Statistics {
   std::uint64_t code_pages_discarded = 0;  ///< Because their bytes changed or went away.
   std::uint64_t block_cache_flushes = 0;
   std::uint64_t tlb_fills = 0;
+  std::uint64_t instructions_compiled = 0;
+  std::uint64_t host_instructions_emitted = 0;  ///< For those, without the ways out to the interpreter.
+  std::uint64_t native_instructions = 0;        ///< The part of `instructions` that ran as compiled code.
   std::map<std::uint32_t, std::uint64_t> unsupported_syscalls;  ///< How often each number failed with ENOSYS.
 };
 

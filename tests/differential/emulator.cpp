@@ -12,7 +12,7 @@ Ending ending_of(const emu::Fault& fault) {
 
 }  // namespace
 
-Emulator::Emulator(emu::CpuModel model) : processor_(memory_, *this, model) {
+Emulator::Emulator(emu::CpuModel model, emu::Engine engine) : processor_(memory_, *this, model, engine) {
   map(code_base, window_size, {.read = true, .write = true, .execute = true});
   for (const u64 base : data_bases) {
     map(base, window_size, {.read = true, .write = true});

@@ -16,7 +16,7 @@ class Emulator : private emu::Surroundings {
     u64 retired = 0;
   };
 
-  explicit Emulator(emu::CpuModel model);
+  explicit Emulator(emu::CpuModel model, emu::Engine engine = emu::Engine::interpreter);
 
   // Runs the case to its end, `budget` instructions at a time. What was decoded stays while the code is the same.
   Run run(const Case& test, u64 budget);

@@ -5,6 +5,7 @@
 
 #include <regex>
 
+#include "emu/interpreter/accelerator.hpp"
 #include "tests/differential/report.hpp"
 #include "tests/differential/sequences.hpp"
 #include "tests/differential/undefined.hpp"
@@ -87,6 +88,21 @@ std::string Tester::compare(const Case& test, bool is_on_host, const Leniency& l
     if (again.outcome == cold.outcome && again.retired == cold.retired) continue;
     return fmt::format("  the first run, of {} instructions, was right; not so a later one, of {} in budgets of {}\n{}",
                        cold.retired, again.retired, budget, describe_difference(test, cold.outcome, again.outcome));
+  }
+  return compare_engines(test, is_sequence ? small_budget : 0);
+}
+
+// Nothing is lenient here. The first run fills the TLB, and the last leaves native code wherever the budget is looked
+// at.
+std::string Tester::compare_engines(const Case& test, u64 small_budget) {
+  const Emulator::Run expected = emulator_.run(test, Emulator::whole_case);
+  for (const u64 budget : {Emulator::whole_case, Emulator::whole_case, emu::Accelerator::margin + small_budget}) {
+    if (budget == emu::Accelerator::margin) break;
+    const Emulator::Run native = native_.run(test, budget);
+    if (native.outcome == expected.outcome && native.retired == expected.retired) continue;
+    return fmt::format(
+        "  the interpreter's run, of {} instructions, was right; not so native code's, of {} in budgets of {}\n{}",
+        expected.retired, native.retired, budget, describe_difference(test, expected.outcome, native.outcome));
   }
   return "";
 }

@@ -43,6 +43,7 @@ class Tester {
   bool host_has(const Extension& extension);
   // Returns what went wrong, or nothing.
   std::string compare(const Case& test, bool is_on_host, const Leniency& leniency, u64 small_budget, Digest& digest);
+  std::string compare_engines(const Case& test, u64 small_budget);
   void check_presence(const Form& form, Emulator& emulator, emu::CpuModel model);
   void fail(std::string_view group, const std::function<std::string()>& describe);
 
@@ -52,6 +53,7 @@ class Tester {
   std::set<const Extension*> host_extensions_;
   bool has_host_run_everything_ = true;
   Emulator emulator_{emu::CpuModel::x86_64_v3};
+  Emulator native_{emu::CpuModel::x86_64_v3, emu::Engine::native};
   Digests digests_;
   std::map<std::string, u32> failures_;
 };

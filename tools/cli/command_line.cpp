@@ -151,7 +151,9 @@ void add_machine_options(CLI::App& app, Request& request) {
   std::map<std::string, Cpu> models;
   for (const Cpu cpu : {Cpu::x86_64, Cpu::x86_64_v2, Cpu::x86_64_v3}) models.emplace(name_of(cpu), cpu);
   add_choice(app, "--cpu", options.cpu, models, "x86-64, x86-64-v2 or x86-64-v3 (the default)")->type_name("MODEL");
-  add_choice(app, "--engine", options.engine, {{"interpreter", Engine::interpreter}}, "How code is run: interpreter")
+  add_choice(app, "--engine", options.engine,
+             {{"auto", Engine::automatic}, {"interpreter", Engine::interpreter}, {"native", Engine::native}},
+             "How code is run: auto (the default) compiles hot code, interpreter none, native all")
       ->type_name("NAME");
   add_sysroot_option(app, options);
   app.add_flag("--stats", request.prints_statistics, "Print counts to standard error at the end");

@@ -44,6 +44,9 @@ void print_statistics(const Statistics& statistics, double seconds) {
   add("code pages discarded:", statistics.code_pages_discarded);
   add("block cache flushes:", statistics.block_cache_flushes);
   add("TLB fills:", statistics.tlb_fills);
+  add("compiled:",
+      fmt::format("{} instructions into {}", statistics.instructions_compiled, statistics.host_instructions_emitted));
+  add("run as native code:", statistics.native_instructions);
   for (const auto& [number, calls] : statistics.unsupported_syscalls) {
     add("unsupported syscall:", fmt::format("number {}, {} times", number, calls));
   }
