@@ -154,6 +154,7 @@ void add_machine_options(CLI::App& app, Request& request) {
   add_choice(app, "--engine", options.engine,
              {{"auto", Engine::automatic}, {"interpreter", Engine::interpreter}, {"native", Engine::native}},
              "How code is run: auto (the default) compiles hot code, interpreter none, native all")
+      ->envname("REX64_ENGINE")
       ->type_name("NAME");
   add_sysroot_option(app, options);
   app.add_flag("--stats", request.prints_statistics, "Print counts to standard error at the end");
