@@ -12,6 +12,7 @@
 #include "api/control.hpp"
 #include "api/history/timeline.hpp"
 #include "api/modules.hpp"
+#include "api/profile_relay.hpp"
 #include "api/registers.hpp"
 #include "api/relay.hpp"
 #include "api/report.hpp"
@@ -138,6 +139,7 @@ struct Machine::Parts {
   std::unique_ptr<api::Relay> relay;            // Null until there is an observer.
   std::unique_ptr<history::Timeline> timeline;  // Null unless the run is recorded.
   std::unique_ptr<Control> control = api::make_control(kernel);
+  std::unique_ptr<api::ProfileRelay> profile_relay;
   api::Modules modules;
   bool is_loaded = false;
   int selected_tid = 0;
@@ -241,6 +243,12 @@ History& Machine::record(const HistoryLimits& limits) {
 }
 
 Control& Machine::control() { return *parts_->control; }
+
+void Machine::profile(Profiler* profiler, const ProfileOptions& options) {
+  parts_->refuse_observer();
+  if (!profiler) parts_->kernel.processor().profile(nullptr, {});
+  parts_->profile_relay = profiler ? std::make_unique<api::ProfileRelay>(parts_->kernel, *profiler, options) : nullptr;
+}
 
 Stop Machine::finish_for(std::uint64_t instructions) {
   const bool had_ended = parts_->ending.has_value() && !parts_->is_in_past();

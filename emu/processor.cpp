@@ -20,6 +20,10 @@ std::optional<Progress> Processor::progress() const { return interpreter_->progr
 
 void Processor::interrupt() { interpreter_->interrupt(); }
 
+void Processor::profile(ProfileListener* listener, const ProfileOptions& options) {
+  interpreter_->profile(listener, options);
+}
+
 CpuModel Processor::model() const { return interpreter_->model(); }
 
 const ProcessorStatistics& Processor::statistics() const { return interpreter_->statistics(); }

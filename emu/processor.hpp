@@ -13,7 +13,9 @@ namespace rex64::emu {
 
 class Interpreter;
 class ProcessorObserver;
+class ProfileListener;
 struct Interest;
+struct ProfileOptions;
 
 // What instructions can sense of the world outside the machine.
 class Surroundings {
@@ -72,6 +74,9 @@ class Processor {
   std::optional<Progress> progress() const;
   // Ends the run, with Reason::budget unless there is another: at once, or soon if it is running at full speed.
   void interrupt();
+
+  // Replaces the listener, which may be null, between runs. The old one first hears the rest of its counts.
+  void profile(ProfileListener* listener, const ProfileOptions& options);
 
   CpuModel model() const;
   const ProcessorStatistics& statistics() const;

@@ -5,6 +5,14 @@
 namespace rex64::emu {
 namespace {
 
+bool is_integer_only(const WholeInstruction& instruction) {
+  const ZydisISAExt extension = instruction.meta.isa_ext;
+  const bool is_basic = extension == ZYDIS_ISA_EXT_BASE || extension == ZYDIS_ISA_EXT_LONGMODE;
+  return is_basic && instruction.meta.category != ZYDIS_CATEGORY_SEGOP;
+}
+
+}  // namespace
+
 InstructionKind kind_of(const WholeInstruction& instruction) {
   switch (instruction.meta.category) {
     case ZYDIS_CATEGORY_COND_BR:
@@ -22,14 +30,6 @@ InstructionKind kind_of(const WholeInstruction& instruction) {
       return instruction.is_repeated() ? InstructionKind::repeated_string : InstructionKind::other;
   }
 }
-
-bool is_integer_only(const WholeInstruction& instruction) {
-  const ZydisISAExt extension = instruction.meta.isa_ext;
-  const bool is_basic = extension == ZYDIS_ISA_EXT_BASE || extension == ZYDIS_ISA_EXT_LONGMODE;
-  return is_basic && instruction.meta.category != ZYDIS_CATEGORY_SEGOP;
-}
-
-}  // namespace
 
 InstructionFacts facts_of(std::span<const u8> bytes) {
   const auto instruction = WholeInstruction::decode(bytes);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emu/interpreter/page_fault.hpp"
+#include "emu/profile/profiler.hpp"
 
 namespace rex64::emu {
 namespace {
@@ -103,7 +104,7 @@ EntryPoint CodeCache::translate(Page& page, u16 offset, bool is_single) {
     if (room < max_instruction_length) kind = BlockKind::one;
     if (kind == BlockKind::full) bytes = bytes.first(room);
   }
-  return add_block(page, offset, bytes, kind, kind == BlockKind::full);
+  return add_block(page, offset, bytes, kind, kind == BlockKind::full && !profiler_);
 }
 
 EntryPoint CodeCache::translate_stretch(u64 address, u32 size) {
@@ -117,7 +118,8 @@ EntryPoint CodeCache::translate_stretch(u64 address, u32 size) {
 EntryPoint CodeCache::add_block(Page& page, u16 offset, std::span<const u8> bytes, BlockKind kind, bool is_listed) {
   const u32 first = record_count_;
   const Translation block =
-      translator_.translate(bytes, page.address + offset, kind, records_ + first, origins_ + first);
+      profiler_ ? translate_profiled(bytes, page.address + offset, kind)
+                : translator_.translate(bytes, page.address + offset, kind, records_ + first, origins_ + first);
   if (block.record_count == 0) return {};
 
   record_count_ += block.record_count;
@@ -126,6 +128,18 @@ EntryPoint CodeCache::add_block(Page& page, u16 offset, std::span<const u8> byte
   ++statistics_.blocks_decoded;
   statistics_.instructions_decoded += block.instruction_count;
   return {u32{sizeof(Record)} * first, 0};
+}
+
+Translation CodeCache::translate_profiled(std::span<const u8> bytes, u64 address, BlockKind kind) {
+  Record* const records = records_ + record_count_;
+  Origin* const origins = origins_ + record_count_;
+  const std::span planned = profiler_->plan(bytes, address, kind);
+  Translation block = planned.empty() ? translator_.translate(bytes, address, BlockKind::one_careful, records, origins)
+                                      : translator_.translate(planned, address, kind, records, origins);
+  if (block.record_count == 0) return block;
+  block.record_count = profiler_->instrument(records, origins, block.record_count);
+  if (translator_.joins_records()) translator_.join_records(records, origins);
+  return block;
 }
 
 void CodeCache::join_all_records() {
@@ -196,6 +210,11 @@ void CodeCache::set_barriers(RangeSet barriers) {
   clear();
 }
 
+void CodeCache::set_profiler(Profiler* profiler) {
+  profiler_ = profiler;
+  clear();
+}
+
 void CodeCache::switch_to(const AddressSpace& space) {
   const auto maps = [&space](u64 address, const Frame* frame) {
     const PageEntry entry = space.pages().find(address);
@@ -245,6 +264,7 @@ void CodeCache::discard(const std::shared_ptr<Page>& page) {
 }
 
 void CodeCache::clear() {
+  if (profiler_) profiler_->forget_blocks();
   deactivate({0, address_space_end});
   for (const auto& [frame, pages] : pages_by_frame_) frame->holds_code = false;
   pages_by_frame_.clear();

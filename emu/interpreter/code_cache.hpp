@@ -15,6 +15,8 @@
 
 namespace rex64::emu {
 
+class Profiler;
+
 // Blocks are kept by frame and address, so every process that maps the same code at the same place shares them.
 // A page of blocks is *active* while the running address space is known to map it. Only active pages can be reached
 // through the jump table or through links from other pages.
@@ -42,6 +44,9 @@ class CodeCache {
   // there. Setting them empties the cache.
   void set_barriers(RangeSet barriers);
   bool is_barrier(u64 address) const { return !barriers_.is_empty() && barriers_.contains(address); }
+
+  // Empties the cache. The profiler, unless it is null, shapes all blocks from now on and adds its records to them.
+  void set_profiler(Profiler* profiler);
 
   // Superinstructions cost a short program more to choose, and to page in, than they save it. They wait for this call.
   void warm_up() {
@@ -74,6 +79,7 @@ class CodeCache {
   EntryPoint find_in(Page& page, u16 offset, bool is_single);
   EntryPoint find_within_blocks(const Page& page, u16 offset) const;
   EntryPoint translate(Page& page, u16 offset, bool is_single);
+  Translation translate_profiled(std::span<const u8> bytes, u64 address, BlockKind kind);
   ActivePages::iterator deactivate(ActivePages::iterator active);
   void discard(const std::shared_ptr<Page>& page);
   EntryPoint add_block(Page& page, u16 offset, std::span<const u8> bytes, BlockKind kind, bool is_listed);
@@ -95,6 +101,7 @@ class CodeCache {
   std::unordered_map<Frame*, std::vector<std::shared_ptr<Page>>> pages_by_frame_;
   ActivePages active_;
   RangeSet barriers_;
+  Profiler* profiler_ = nullptr;
 };
 
 }  // namespace rex64::emu

@@ -2,6 +2,7 @@
 
 #include "emu/interpreter/observation.hpp"
 #include "emu/interpreter/page_fault.hpp"
+#include "emu/profile/profiler.hpp"
 
 namespace rex64::emu {
 namespace {
@@ -47,7 +48,16 @@ Interpreter::Interpreter(PhysicalMemory& memory, Surroundings& surroundings, Cpu
   memory_.set_watcher(this);
 }
 
-Interpreter::~Interpreter() { memory_.set_watcher(nullptr); }
+Interpreter::~Interpreter() {
+  cache_.set_profiler(nullptr);
+  memory_.set_watcher(nullptr);
+}
+
+void Interpreter::profile(ProfileListener* listener, const ProfileOptions& options) {
+  if (profiler_) profiler_->forget_blocks();
+  profiler_ = listener ? std::make_unique<Profiler>(core_, *listener, options) : nullptr;
+  cache_.set_profiler(profiler_.get());
+}
 
 Stop Interpreter::run(CpuState& cpu, AddressSpace& space, u64 budget) {
   if (space_ != &space) {
@@ -60,6 +70,7 @@ Stop Interpreter::run(CpuState& cpu, AddressSpace& space, u64 budget) {
   stop_ = {};
   has_stopped_ = false;
   is_running_ = true;
+  if (profiler_) profiler_->begin_turn();
 
   const auto settle = [&] {
     count_retired();
@@ -99,6 +110,7 @@ void Interpreter::run_handlers(u64 remaining) {
 }
 
 bool Interpreter::is_accelerated() {
+  if (is_profiling()) return false;
   if (accelerator_ || engine_ == Engine::interpreter) return accelerator_ != nullptr;
   if (engine_ == Engine::automatic && statistics_.instructions_retired + stop_.retired < cold_instructions)
     return false;
@@ -136,6 +148,7 @@ u64 Interpreter::run_from(EntryPoint point) {
 u64 Interpreter::count_retired() {
   const u64 retired = std::exchange(granted_, core_.budget) - core_.budget;
   stop_.retired += retired;
+  if (profiler_) profiler_->end_run();
   return retired;
 }
 

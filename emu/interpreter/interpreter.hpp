@@ -22,6 +22,10 @@ class Interpreter final : private MemoryWatcher {
   void interrupt() { has_stopped_ = true; }
   AccessLog* access_log() const { return access_log_; }  // Null unless an instruction is being observed.
 
+  void profile(ProfileListener* listener, const ProfileOptions& options);
+  Profiler* profiler() const { return profiler_.get(); }
+  bool is_profiling() const { return profiler_ != nullptr; }
+
   // The slow paths. They give the record to go on with, or null to leave the handlers.
   const Record* perform_carefully(const Record& record);
   const Record* follow_branch(const Record& record);
@@ -70,6 +74,7 @@ class Interpreter final : private MemoryWatcher {
   Core& core_;
   Engine engine_;                             // Becomes `interpreter` if there is to be no accelerator.
   std::unique_ptr<Accelerator> accelerator_;  // Null until it is needed. The cache reports to it till its own end.
+  std::unique_ptr<Profiler> profiler_;
   CodeCache cache_;
   AddressSpace* space_ = nullptr;  // The one that the TLB and the active code belong to.
   Stop stop_;

@@ -15,6 +15,7 @@
 #include "rex64/history.hpp"
 #include "rex64/observer.hpp"
 #include "rex64/options.hpp"
+#include "rex64/profile.hpp"
 #include "rex64/state.hpp"
 #include "rex64/stop.hpp"
 #include "rex64/symbols.hpp"
@@ -63,6 +64,9 @@ class Machine {
   void pause();
   /// For debuggers. It lasts as long as the machine.
   Control& control();
+  /// Replaces the profiler, which may be null, between runs. It must outlive its place here.
+  /// Throws Error for a model that cannot be built.
+  void profile(Profiler* profiler, const ProfileOptions& options = {});
 
   /// Runs the processes that outlive the program to their end. Destroying the machine kills them instead.
   void finish();

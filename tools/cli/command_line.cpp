@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <map>
 
+#include "count_options.hpp"
+#include "option_kinds.hpp"
 #include "rex64/machine.hpp"
 
 namespace rex64::cli {
@@ -19,6 +21,7 @@ constexpr const char* footer = R"(Examples:
   rex64 busybox sort big.txt            Find one in PATH, and pass it arguments
   rex64 trace ./hello                   Show what it does (see rex64 trace --help)
   rex64 inspect ./hello                 Show how the file becomes a process
+  rex64 count ./hello                   Count its instructions, the same each time
   rex64 --sysroot ~/amd64 ./tool        Take x86-64 libraries from a folder
   rex64 --root box --no-network --timeout 10 --max-memory 256M /solution
                                         Run somebody else's code
@@ -63,36 +66,6 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, T& value, const 
                         const std::string& help) {
   const auto choose = [&value, choices](const std::string& choice) { value = choices.at(choice); };
   return app.add_option_function<std::string>(name, choose, help)->check(CLI::IsMember(choices).description(""));
-}
-
-using Units = std::map<std::string, long double>;
-
-// A number without a sign, times the unit that may follow it. CLI11's own units take no fractions of a whole unit.
-CLI::Validator quantity(const Units& units, std::uint64_t least, const std::string& expected) {
-  const auto convert = [=](std::string& text) {
-    char* end = nullptr;
-    const long double number = std::strtold(text.c_str(), &end);
-    const auto unit = units.find(CLI::detail::to_lower(end));
-    const bool is_number = end != text.c_str() && text.find_first_of("0123456789.") == 0 && unit != units.end();
-    const long double value = is_number ? number * unit->second + 0.5L : -1;
-    if (value < least || value >= 0x1p63L) return "'" + text + "' is not " + expected;
-    text = std::to_string(static_cast<std::uint64_t>(value));
-    return std::string();
-  };
-  return {convert, ""};
-}
-
-CLI::Validator count(std::uint64_t least) {
-  return quantity({{"", 1}, {"k", 1e3}, {"m", 1e6}, {"g", 1e9}}, least, "a count, such as 5000 or 20M");
-}
-
-CLI::Validator size() {
-  Units units{{"", 1}, {"b", 1}};
-  long double factor = 1;
-  for (const std::string prefix : {"k", "m", "g", "t"}) {
-    units[prefix] = units[prefix + "b"] = units[prefix + "ib"] = factor *= 1024;
-  }
-  return quantity(units, 0, "a size, such as 65536, 512K or 1.5G");
 }
 
 CLI::Validator nanoseconds() {
@@ -189,14 +162,6 @@ void add_confinement_options(CLI::App& app, Options& options) {
       ->transform(nanoseconds());
 }
 
-// Each use of the option adds a value.
-CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector<std::string>& values,
-                      const std::string& help) {
-  return app.add_option(name, values, help)
-      ->allow_extra_args(false)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-}
-
 void add_trace_options(CLI::App& app, trace::Settings& settings) {
   using namespace trace;
   static const std::map<std::string, bool Views::*> views{{"instructions", &Views::instructions},
@@ -268,6 +233,7 @@ struct Subcommand {
 Subcommand subcommand_of(const Request& request) {
   if (request.trace) return {"trace", "Runs an x86-64 Linux program, and shows what it does.", trace_footer};
   if (request.inspection) return {"inspect", "Shows how an x86-64 Linux program becomes a process.", inspect_footer};
+  if (request.counting) return {"count", "Runs an x86-64 Linux program, and counts what it does.", count_footer};
   return {"", "Runs an x86-64 Linux program.", footer};
 }
 
@@ -277,6 +243,10 @@ std::optional<Request> parse_command_line(std::vector<std::string> words) {
   Request request;
   if (!words.empty() && words.front() == "trace") request.trace.emplace();
   if (!words.empty() && words.front() == "inspect") request.inspection.emplace();
+  if (!words.empty() && words.front() == "count") {
+    request.counting.emplace();
+    request.options.deterministic.emplace();
+  }
   const Subcommand subcommand = subcommand_of(request);
   const bool is_run = subcommand.name.empty();
   if (!is_run || (!words.empty() && words.front() == "run")) words.erase(words.begin());
@@ -302,6 +272,7 @@ std::optional<Request> parse_command_line(std::vector<std::string> words) {
   } else {
     app.prefix_command();
     if (request.trace) add_trace_options(app, *request.trace);
+    if (request.counting) add_count_options(app, *request.counting);
     add_machine_options(app, request);
     add_confinement_options(app, request.options);
   }

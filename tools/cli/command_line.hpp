@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "count.hpp"
 #include "inspect.hpp"
 #include "rex64/options.hpp"
 #include "trace.hpp"
@@ -17,6 +18,7 @@ struct Request {
   bool prints_statistics = false;
   std::string status_file;
   std::optional<trace::Settings> trace;
+  std::optional<count::Settings> counting;
   std::optional<inspect::Settings> inspection;
 };
 

@@ -76,13 +76,16 @@ void inspect_program(const Request& request) {
   const auto start = std::chrono::steady_clock::now();
   std::optional<trace::Trace> trace;
   if (request.trace) trace.emplace(*request.trace);
+  std::optional<count::Count> count;
+  if (request.counting) count.emplace(*request.counting, request.options, request.command);
   Machine machine = load(request);
   StatusFile status_file(request.status_file);  // After loading, so that the guest does not inherit it.
-  const Stop stop = trace ? trace->run(machine) : machine.run();
+  const Stop stop = trace ? trace->run(machine) : count ? count->run(machine) : machine.run();
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
 
   if (stop.fault || stop.reason == Stop::Reason::limit) complain(stop.message.c_str());
   for (const std::string& line : stop.details) std::fprintf(stderr, "  %s\n", line.c_str());
+  if (count) count->write(exit_status(stop));
   if (request.prints_statistics) print_statistics(machine.statistics(), time.count());
   status_file.write(stop, exit_status(stop), machine.statistics(), time.count());
   machine.exit_process(exit_status(stop), stop.signal);

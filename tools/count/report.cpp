@@ -86,6 +86,8 @@ nlohmann::json parse_json(std::string_view text) {
 
 }  // namespace
 
+std::string json_string(const std::string& text) { return text_of(text); }
+
 std::string to_json(const Report& report) {
   const auto figures = [&report](const Figures& counts) {
     Json json = Json::object();

@@ -20,6 +20,7 @@ using Event = std::size_t;
 constexpr Event instructions = 0;
 constexpr Event syscalls = 4;
 constexpr Event first_modelled = 6;  // This one and the rest need --cache.
+constexpr Event l1d_misses = 7;
 constexpr Event cycles = 10;
 
 // By Event. Those that a report lacks are zero.
@@ -76,6 +77,8 @@ struct Report {
 };
 
 std::string to_json(const Report& report);
+// In quotes, with whatever is not UTF-8 replaced.
+std::string json_string(const std::string& text);
 // Reads every version that was ever released. Throws Error, whose message is the cause, for anything else.
 Report parse_report(std::string_view text);
 

@@ -8,7 +8,6 @@ namespace {
 using Entry = CallStack::Listener::Entry;
 
 constexpr u64 red_zone = 128;
-constexpr std::size_t deepest_search = 64;
 
 // mov %fs:0x28, REGISTER
 bool reads_canary(std::span<const u8> bytes) {
@@ -23,10 +22,6 @@ int pushed_register(std::span<const u8> bytes) {
 }
 
 }  // namespace
-
-bool CallStack::has_frame_below(u64 address) const {
-  return !frames_.empty() && !frames_.back().is_outermost && frames_.back().slot < address;
-}
 
 void CallStack::enter(const Frame& frame, const Moment& at, const Step::State& state, Listener& listener) {
   listener.on_enter(frames_.emplace_back(frame), at, state);
@@ -47,7 +42,7 @@ void CallStack::arrive_unexpectedly(const Step& step, Listener& listener) {
   const bool is_resumed = address == interrupted_at_;
   if (!std::exchange(expects_handler_, false) || is_resumed) {
     const bool starts_function = !is_resumed && listener.entry_at(address) >= Entry::function;
-    while (has_frame_below(rsp + starts_function)) {
+    while (has_frame_below(frames_, rsp + starts_function)) {
       const bool has_returned = frames_.back().return_address == address;
       leave(has_returned      ? Ending::returned
             : starts_function ? Ending::unseen
@@ -66,7 +61,7 @@ void CallStack::follow(const Step& step, Listener& listener) {
   const u64 rsp = step.after.gpr[gpr::rsp];
   switch (step.kind) {
     case InstructionKind::call:
-      while (has_frame_below(rsp + 1)) leave(Ending::unwound, step.at, step.before, listener);
+      while (has_frame_below(frames_, rsp + 1)) leave(Ending::unwound, step.at, step.before, listener);
       return enter({.function = step.next_address, .slot = rsp, .return_address = step.at.address + step.bytes.size()},
                    step.at, step.after, listener);
     case InstructionKind::ret:
@@ -102,7 +97,7 @@ void CallStack::note_writes(const Step& step) {
 
 void CallStack::follow_jump(const Step& step, Listener& listener) {
   const u64 rsp = step.after.gpr[gpr::rsp];
-  while (has_frame_below(rsp)) leave(Ending::unwound, step.at, step.after, listener);
+  while (has_frame_below(frames_, rsp)) leave(Ending::unwound, step.at, step.after, listener);
   const Frame* const current = frames_.empty() ? nullptr : &frames_.back();
   if (current && current->function == step.next_address) return;
   const Entry target = listener.entry_at(step.next_address);
@@ -125,14 +120,9 @@ void CallStack::follow_jump(const Step& step, Listener& listener) {
 }
 
 void CallStack::follow_return(const Step& step, Listener& listener) {
-  const u64 slot = step.before.gpr[gpr::rsp];
-  while (has_frame_below(slot)) leave(Ending::unwound, step.at, step.before, listener);
-  // Frames on a stack that was left for good, as by siglongjmp from a handler, may lie on top of this one.
-  const auto last = frames_.rbegin() + static_cast<std::ptrdiff_t>(std::min(frames_.size(), deepest_search));
-  const auto own = std::find_if(frames_.rbegin(), last, [slot](const Frame& frame) { return frame.slot == slot; });
-  if (own == last || own->is_outermost) return;
-  while (frames_.back().slot != slot) leave(Ending::unwound, step.at, step.before, listener);
-  leave(Ending::returned, step.at, step.after, listener);
+  const auto unwind = [&] { leave(Ending::unwound, step.at, step.before, listener); };
+  if (unwind_for_return(frames_, step.before.gpr[gpr::rsp], unwind))
+    leave(Ending::returned, step.at, step.after, listener);
 }
 
 }  // namespace rex64::trace

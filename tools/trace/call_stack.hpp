@@ -27,6 +27,25 @@ struct Frame {
   bool is_shown = false;
 };
 
+// These two serve any kind of frame. One whose return address lies below the stack pointer is gone.
+bool has_frame_below(const auto& frames, u64 address) {
+  return !frames.empty() && !frames.back().is_outermost && frames.back().slot < address;
+}
+// Calls `unwind`, which removes the innermost frame, until that is the one that returns through `slot`, if there is
+// one.
+bool unwind_for_return(const auto& frames, u64 slot, auto unwind) {
+  constexpr std::size_t deepest_search = 64;
+  while (has_frame_below(frames, slot)) unwind();
+  // Frames on a stack that was left for good, as by siglongjmp from a handler, may lie on top of this one.
+  for (std::size_t depth = 0; depth < std::min(frames.size(), deepest_search); ++depth) {
+    const auto& frame = frames[frames.size() - 1 - depth];
+    if (frame.slot != slot || frame.is_outermost) continue;
+    while (frames.back().slot != slot) unwind();
+    return true;
+  }
+  return false;
+}
+
 enum class Ending {
   returned,
   tail_call,
@@ -77,7 +96,6 @@ class CallStack {
   void note_writes(const Step& step);
   void follow_jump(const Step& step, Listener& listener);
   void follow_return(const Step& step, Listener& listener);
-  bool has_frame_below(u64 address) const;
   void enter(const Frame& frame, const Moment& at, const Step::State& state, Listener& listener);
   void leave(Ending ending, const Moment& at, const Step::State& state, Listener& listener);
 

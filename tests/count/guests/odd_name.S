@@ -1,0 +1,10 @@
+// A name that would be markup, or two names, if it were not escaped.
+#include "assembly.h"
+
+function _start
+  call 1f
+  leave_with 0
+
+.type "<script>&;", @function
+"<script>&;":
+1:ret
