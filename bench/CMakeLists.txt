@@ -1,4 +1,5 @@
 add_subdirectory(workloads)
+add_subdirectory(gate)
 
 add_executable(benchmarks EXCLUDE_FROM_ALL processor_benchmark.cpp program_benchmark.cpp)
 target_link_libraries(benchmarks PRIVATE rex64_api benchmark::benchmark_main)
