@@ -34,6 +34,15 @@ testing::AssertionResult has(const std::string& text, const Words& pieces_in_ord
 
 std::string calls(const std::string& how) { return trace({"--show", "calls", "--no-libc", control, how}).errors; }
 
+TEST(Calls, MainIsFoundInAStrippedProgram) {
+  EXPECT_TRUE(has(trace({"--show", "calls", "--no-libc", REX64_GUESTS "/stripped_dynamic"}).errors,
+                  {"__libc_start_main(", "  stripped_dynamic+0x", "@plt(\"Hello", "} stripped_dynamic+0x", " = 0\n"}));
+}
+
+TEST(Instructions, ATraceThatHasEndedComesBeforeLaterOutput) {
+  EXPECT_TRUE(has(shell(R"("$0" trace --limit 1 "$1" 2>&1)", hello).output, {"_start", "Hello"}));
+}
+
 TEST(Instructions, ShowWhatChanged) {
   EXPECT_TRUE(has(trace({accesses}).errors,
                   {"1  _start ", "lea first(%rip), %rsi", "rbx=0x6867666564636261", "addb $0x1, counter(%rip)",

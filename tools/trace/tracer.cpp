@@ -91,6 +91,10 @@ void Tracer::set_phase(Phase phase) {
   if (phase <= phase_) return;
   phase_ = phase;
   update_interest();
+  if (phase != Phase::after) return;
+  // No syscall will be seen from here on, and the program's output must not overtake the trace.
+  format_->end_line();
+  output_.flush();
 }
 
 void Tracer::update_interest() {
@@ -161,6 +165,9 @@ void Tracer::on_breakpoint(const Moment& at) {
 void Tracer::on_step(const Step& step) {
   turn_to(step.at);
   Thread& thread = *thread_;
+  // Without symbols, only the stack tells the C library's calls from its returns: a call leaves rsp misaligned.
+  const bool may_be_called = settings_.hides_libc && step.before.gpr[gpr::rsp] % 16 == 8;
+  unnamed_entry_ = may_be_called && names_.is_stripped() && is_own(step.at.address) ? step.at.address : 0;
   if (follows_calls_) thread.calls.arrive(step, *this);
   if (settings_.explains) {
     if (is_own(step.at.address)) thread.explanation.remember(step);
@@ -184,6 +191,7 @@ void Tracer::on_step(const Step& step) {
 
 CallStack::Listener::Entry Tracer::entry_at(u64 address) {
   if (has(filter_.current().functions, address)) return Entry::chosen;
+  if (address == unnamed_entry_) return Entry::function;
   const std::string_view name = names_.function_starting_at(address);
   // The compiler moves a function's unlikely parts away under such a name, and jumps there.
   if (name.empty() || name.find(".cold") != std::string_view::npos) return Entry::none;

@@ -86,6 +86,7 @@ class Tracer final : Observer, CallStack::Listener {
   Thread* thread_ = nullptr;  // Of the latest event.
   int pid_ = 0;
   std::size_t chosen_threads_ = 0;
+  u64 unnamed_entry_ = 0;  // The latest step's address, if a function may start there.
   std::vector<AddressRange> got_slots_;
   std::optional<u64> entry_point_;  // Until the first program gets there, with its libraries loaded.
   std::string complaint_;           // It ends the run.
