@@ -2,12 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "api/diagnosis.hpp"
+#include "api/registers.hpp"
 #include "api/relay.hpp"
 #include "api/unwind.hpp"
 
 namespace rex64::api {
 namespace {
+
+constexpr const char* out_of_memory = "there is too little memory left to say more";
 
 std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
@@ -18,6 +23,20 @@ std::string place_of(const StackFrame& frame) {
                                                    : fmt::format("{:.300}+{}", frame.function, frame.offset);
   if (frame.line) return fmt::format("{} at {}:{}", place, file_name(frame.line->path), frame.line->number);
   return frame.function.empty() ? place : fmt::format("{} in {}", place, file_name(frame.module));
+}
+
+// The innermost that is neither a library's nor from a system header, as far as can be told. There must be a frame.
+const StackFrame& first_own_frame(std::span<const StackFrame> frames, const ProcessView& process) {
+  const auto has_own_source = [](const StackFrame& frame) {
+    return !frame.is_guess && frame.line && !frame.line->path.starts_with("/usr/include/") &&
+           frame.line->path.find("/include/c++/") == std::string::npos;
+  };
+  const auto is_in_program = [&process](const StackFrame& frame) {
+    return !frame.is_guess && !process.modules.empty() && frame.module == process.modules.front().path;
+  };
+  auto own = std::ranges::find_if(frames, has_own_source);
+  if (own == frames.end()) own = std::ranges::find_if(frames, is_in_program);
+  return own == frames.end() ? frames.front() : *own;
 }
 
 std::string describe(const Mapping& mapping) {
@@ -72,6 +91,9 @@ std::vector<std::string> investigate(const sys::Crash& crash, Modules& modules, 
     const std::vector<StackFrame>& frames = fault.backtrace.frames;
     if (!fault.bytes.empty()) {
       lines.push_back("in:      " + place_of(frames[0]));
+      // A library function that crashes has usually been given a bad argument.
+      const StackFrame& own = first_own_frame(frames, process);
+      if (&own != frames.data()) lines.push_back("from:    " + place_of(own));
     } else if (frames.size() > 1 && !frames[1].is_guess) {
       lines.push_back("from:    " + place_of(frames[1]));
     }
@@ -82,9 +104,22 @@ std::vector<std::string> investigate(const sys::Crash& crash, Modules& modules, 
     }
     describe(fault.backtrace, lines);
   } catch (const std::bad_alloc&) {
-    lines.emplace_back("there is too little memory left to say more");
+    lines.emplace_back(out_of_memory);
   }
   return lines;
+}
+
+std::vector<std::string> investigate_abort(const sys::Crash& crash, Modules& modules) try {
+  const ProcessView process{*crash.memory, modules.of(*crash.memory)};
+  const Backtrace backtrace = unwind(process, read_registers(crash.cpu));
+  const auto [diagnosis, callers] = diagnose_abort(backtrace.frames);
+  std::vector<std::string> lines;
+  if (!diagnosis.empty()) lines.push_back(fmt::format("cause:   {}", diagnosis));
+  if (!callers.empty()) lines.push_back("from:    " + place_of(first_own_frame(callers, process)));
+  describe(backtrace, lines);
+  return lines;
+} catch (const std::bad_alloc&) {
+  return {out_of_memory};
 }
 
 }  // namespace rex64::api

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "rex64/instruction.hpp"
 
 namespace rex64::api {
@@ -37,7 +39,9 @@ class Doctor {
       case Cause::quotient_too_large:
         return "division overflow: the quotient does not fit, as with INT_MIN / -1, or when rdx was not set first";
       default:
-        return "";
+        if (instruction_.mnemonic != "ud2") return "";
+        return "trap: a compiler puts ud2 at __builtin_trap(), and where it sees undefined behaviour, such as a "
+               "missing return";
     }
   }
 
@@ -108,9 +112,43 @@ class Doctor {
   Instruction instruction_;
 };
 
+// Why a library calls abort(), by one of its functions that is then on the stack. Empty for any other function.
+std::string_view reason_to_abort(std::string_view function) {
+  const auto is_any = [function](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, function) != 0;
+  };
+  if (function.starts_with("__assert")) return "failed assertion: the condition of an assert() was false";
+  if (function.starts_with("__stack_chk_fail"))
+    return "stack buffer overflow: a function's canary was overwritten; rex64 trace --explain finds the store";
+  if (function.starts_with("__") && (function.ends_with("_chk") || function == "__chk_fail"))
+    return "buffer overflow: a checked library function was asked to write past the end of a buffer";
+  if (is_any({"free", "cfree", "realloc", "malloc", "calloc", "malloc_printerr"}) ||
+      function.starts_with("operator delete") || function.starts_with("operator new"))
+    return "heap error: memory was freed twice or never came from malloc, or an earlier write damaged the heap";
+  if (is_any({"__cxa_throw", "__cxa_rethrow"}) || function.starts_with("std::__throw_"))
+    return "uncaught exception: no catch took it, or it left a noexcept function";
+  if (function == "__cxa_pure_virtual")
+    return "pure virtual call: the object is being constructed, or has been destroyed";
+  if (function == "std::terminate()") return "std::terminate() was called, as when a std::thread was never joined";
+  return function == "abort" ? "abort() was called" : "";
+}
+
 }  // namespace
 
 std::string diagnose(const sys::Crash& crash, const ProcessView& process) { return Doctor(crash, process).diagnose(); }
+
+// The outermost function knows best: an assertion calls abort() too. The search ends where the program's own code
+// starts.
+AbortDiagnosis diagnose_abort(std::span<const StackFrame> frames) {
+  constexpr std::size_t deepest_library_call = 12;
+  AbortDiagnosis found;
+  for (std::size_t i = 0; i < std::min(frames.size(), deepest_library_call) && !frames[i].is_guess; ++i) {
+    const std::string_view reason = reason_to_abort(frames[i].function);
+    if (reason.empty() && frames[i].line && !found.diagnosis.empty()) break;
+    if (!reason.empty()) found = {reason, frames.subspan(i + 1)};
+  }
+  return found;
+}
 
 std::string name_of_data(u64 address, const ProcessView& process) {
   const Module* const module = process.module_at(address);

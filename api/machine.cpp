@@ -81,7 +81,18 @@ auto within_memory(Action action) {
 }  // namespace
 
 struct Machine::Parts {
-  explicit Parts(const Options& chosen) : options(chosen), host(make_host()), kernel(*host, kernel_options(options)) {}
+  explicit Parts(const Options& chosen) : options(chosen), host(make_host()), kernel(*host, make_kernel_options()) {}
+
+  sys::Options make_kernel_options() {
+    sys::Options result = kernel_options(options);
+    // A guest can crash children without end, and each report costs time and output.
+    result.on_child_crash = [this, reports_left = options.on_child_crash ? 10 : 0](const sys::Crash& crash) mutable {
+      if (reports_left == 0) return;
+      --reports_left;
+      options.on_child_crash(api::report_child(crash, options, modules));
+    };
+    return result;
+  }
 
   std::unique_ptr<host::Host> make_host() {
     auto native = host::make_native_host(options.stand_in ? host::Role::stand_in : host::Role::embedded);

@@ -8,7 +8,7 @@
 namespace rex64::api {
 namespace {
 
-constexpr u64 largest_file = u64{1} << 30;
+constexpr u64 most_bytes_kept = u64{1} << 30;  // Of all files together, since a guest can map any number.
 
 // Empty unless the region maps code of the file.
 std::optional<Module> module_at(const emu::Region& region, std::shared_ptr<const SymbolFile> file) {
@@ -36,9 +36,11 @@ std::shared_ptr<const SymbolFile> Modules::file_of(const std::shared_ptr<emu::Me
   }
   if (const auto known = files_.find(object); known != files_.end()) return known->second;
   std::erase_if(files_, [](const auto& entry) { return entry.first.expired(); });
+  u64 room = most_bytes_kept;
+  for (const auto& [owner, file] : files_) room -= std::min<u64>(room, file->contents().size());
   std::vector<u8> contents(loader::elf::magic.size());
   object->read(0, contents);
-  if (std::ranges::equal(contents, loader::elf::magic) && object->size() <= largest_file) {
+  if (std::ranges::equal(contents, loader::elf::magic) && object->size() <= room) {
     contents.resize(object->size());
     contents.resize(object->read(0, contents));
   }

@@ -121,6 +121,20 @@ std::string summarise(int signal, const Fault& fault) {
   return line + fmt::format(" [{:02x}]", fmt::join(fault.bytes, " "));
 }
 
+Stop report(const sys::Crash& crash, const Options& options, Modules& modules) {
+  Stop stop{.reason = Stop::Reason::killed, .signal = crash.signal};
+  if (crash.signal == sys::abi::sigabrt) {
+    stop.message = "SIGABRT: the program aborted";
+    stop.details = investigate_abort(crash, modules);
+  } else {
+    stop.fault = report(crash, options.cpu);
+    stop.message = summarise(stop.signal, *stop.fault);
+    stop.details = investigate(crash, modules, *stop.fault);
+  }
+  for (std::string& line : stop.details) line = printable(line);
+  return stop;
+}
+
 std::string format_size(u64 bytes) {
   if (bytes != 0 && bytes % (1 << 20) == 0) return fmt::format("{} MiB", bytes >> 20);
   return fmt::format("{} bytes", bytes);
@@ -158,22 +172,22 @@ Stop report(const sys::Outcome& outcome, const Options& options, Modules& module
       return {.reason = Stop::Reason::exited,
               .status = outcome.status,
               .message = fmt::format("exited with status {}", outcome.status)};
-    case Kind::killed: {
-      Stop stop{.reason = Stop::Reason::killed, .signal = outcome.signal};
-      if (outcome.crash) {
-        stop.fault = report(*outcome.crash, options.cpu);
-        for (const std::string& line : investigate(*outcome.crash, modules, *stop.fault)) {
-          stop.details.push_back(printable(line));
-        }
-      }
-      stop.message = stop.fault ? summarise(stop.signal, *stop.fault) : "killed by " + signal_name(stop.signal);
-      return stop;
-    }
+    case Kind::killed:
+      if (outcome.crash) return report(*outcome.crash, options, modules);
+      return {.reason = Stop::Reason::killed,
+              .signal = outcome.signal,
+              .message = "killed by " + signal_name(outcome.signal)};
     case Kind::limit:
       return report(outcome.limit, options);
     default:
       return {.reason = Stop::Reason::paused};
   }
+}
+
+Stop report_child(const sys::Crash& crash, const Options& options, Modules& modules) {
+  Stop stop = report(crash, options, modules);
+  stop.message = fmt::format("child process {} ({}): {}", crash.pid, printable(crash.name), stop.message);
+  return stop;
 }
 
 Error report(const sys::ExecError& failure, std::string_view program, const Options& options) {

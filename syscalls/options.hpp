@@ -1,6 +1,7 @@
 // How a machine's Linux is set up.
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <string>
 
@@ -9,6 +10,8 @@
 #include "syscalls/abi/time.hpp"
 
 namespace rex64::sys {
+
+struct Crash;
 
 // Each limit covers all of the machine's processes together.
 struct Options {
@@ -26,6 +29,7 @@ struct Options {
   u64 max_output = unlimited;
   u64 max_tasks = 8192;  // Threads and zombies count. Past it, fork and clone fail with EAGAIN.
   Nanoseconds timeout = never;
+  std::function<void(const Crash&)> on_child_crash{};  // For any process but the first.
 
   bool is_confined() const { return !root.empty(); }
 };

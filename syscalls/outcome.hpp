@@ -22,12 +22,12 @@ struct ExecError {
   bool is_before_program = false;  // The root, the sysroot or an inherited descriptor could not be opened.
 };
 
-// A fault that killed a process, with what is needed to explain it after the process has gone.
+// A fault or an abort() that killed a process, with what is needed to explain it after the process has gone.
 struct Crash {
   Pid pid = 0;
   std::string name;
   abi::Signal signal = abi::no_signal;
-  emu::Fault fault{};
+  emu::Fault fault{};  // It means nothing if the signal is SIGABRT.
   emu::CpuState cpu{};
   u64 instruction_address = 0;  // Differs from rip after a trap.
   std::vector<u8> code{};       // Up to 15 bytes from there, as far as they can be read.
@@ -50,7 +50,7 @@ struct Outcome {
   i32 status = 0;
   abi::Signal signal = abi::no_signal;
   Limit limit = Limit::instructions;
-  std::optional<Crash> crash{};  // When `signal` came from a fault.
+  std::optional<Crash> crash{};  // When `signal` came from a fault or from abort().
 };
 
 }  // namespace rex64::sys

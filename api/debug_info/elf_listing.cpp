@@ -8,6 +8,8 @@ namespace {
 
 namespace elf = loader::elf;
 
+constexpr std::size_t longest_section_name = 200;
+
 using Name = std::pair<u32, std::string_view>;
 
 constexpr Name segment_types[] = {{0, "NULL"},
@@ -42,10 +44,11 @@ constexpr Name section_types[] = {{1, "PROGBITS"},
 constexpr Name symbol_types[] = {{0, "NOTYPE"}, {1, "OBJECT"}, {2, "FUNC"},  {3, "SECTION"},
                                  {4, "FILE"},   {6, "TLS"},    {10, "IFUNC"}};
 constexpr Name bindings[] = {{0, "local"}, {1, "global"}, {2, "weak"}, {10, "unique"}};
-constexpr Name relocation_types[] = {{0, "NONE"},      {1, "64"},       {2, "PC32"},      {4, "PLT32"},
-                                     {5, "COPY"},      {6, "GLOB_DAT"}, {7, "JUMP_SLOT"}, {8, "RELATIVE"},
-                                     {9, "GOTPCREL"},  {10, "32"},      {11, "32S"},      {16, "DTPMOD64"},
-                                     {17, "DTPOFF64"}, {18, "TPOFF64"}, {36, "TLSDESC"},  {37, "IRELATIVE"}};
+constexpr Name relocation_types[] = {
+    {0, "NONE"},      {1, "64"},        {2, "PC32"},     {4, "PLT32"},      {5, "COPY"},       {6, "GLOB_DAT"},
+    {7, "JUMP_SLOT"}, {8, "RELATIVE"},  {9, "GOTPCREL"}, {10, "32"},        {11, "32S"},       {16, "DTPMOD64"},
+    {17, "DTPOFF64"}, {18, "TPOFF64"},  {36, "TLSDESC"}, {37, "IRELATIVE"}, {19, "TLSGD"},     {20, "TLSLD"},
+    {21, "DTPOFF32"}, {22, "GOTTPOFF"}, {23, "TPOFF32"}, {24, "PC64"},      {41, "GOTPCRELX"}, {42, "REX_GOTPCRELX"}};
 
 std::string name_of(u32 number, std::span<const Name> names, const std::string& prefix = "") {
   const auto found = std::ranges::find(names, number, &Name::first);
@@ -60,7 +63,11 @@ class ElfLister {
  public:
   explicit ElfLister(Bytes file) : tables_(file) {
     tables_.allowance_ = 16 * u64{file.size()};
-    unless_damaged([&] { list_segments(file); });
+    constexpr u16 x86_64 = 62;
+    if (file.size() < sizeof(elf::Header) || !std::ranges::equal(file.first(elf::magic.size()), elf::magic)) return;
+    const auto header = Reader(file).read<elf::Header>();
+    if (header.file_class != elf::class_64 || header.machine != x86_64) return;
+    unless_damaged([&] { list_segments(file, header); });
     for (std::size_t i = 1; i < tables_.section_names_.size(); ++i) {
       unless_damaged([&] { list_section(tables_.headers_[i], tables_.section_names_[i]); });
     }
@@ -81,8 +88,8 @@ class ElfLister {
     return Reader(tables_.contents_of(table));
   }
 
-  void list_segments(Bytes file) {
-    const auto header = Reader(file).read<elf::Header>();
+  void list_segments(Bytes file, const elf::Header& header) {
+    listing.is_object_file = header.type == elf::FileType::relocatable;
     listing.is_position_independent = header.type == elf::FileType::shared;
     listing.entry = header.entry;
     Reader reader(file, header.phoff);
@@ -115,14 +122,16 @@ class ElfLister {
 
   void list_symbols(const SectionHeader& table) {
     constexpr u8 thread_local_object = 6;
+    constexpr u16 common = 0xfff2;
     for (Reader reader = open(table); !reader.is_done();) {
       const auto entry = reader.read<elf::Symbol>();
       if (entry.name == 0) continue;
       const u8 type = entry.info & 0xf;
       const bool has_section = entry.shndx != 0 && entry.shndx < tables_.section_names_.size();
-      const std::string_view section = has_section        ? tables_.section_names_[entry.shndx]
-                                       : entry.shndx == 0 ? "undefined"
-                                                          : "absolute";
+      const std::string_view section = has_section             ? tables_.section_names_[entry.shndx]
+                                       : entry.shndx == 0      ? "undefined"
+                                       : entry.shndx == common ? "common"
+                                                               : "absolute";
       spend(section.size());
       listing.symbols.push_back({readable_name(tables_.name_in(table.link, entry.name)), name_of(type, symbol_types),
                                  name_of(entry.info >> 4, bindings), std::string(section), entry.value, entry.size,
@@ -131,15 +140,46 @@ class ElfLister {
   }
 
   void list_relocations(const SectionHeader& table) {
+    // Those of the debug information would outnumber the rest.
+    if (listing.is_object_file && !(tables_.header_at(table.info).flags & is_loaded)) return;
     for (Reader reader = open(table); !reader.is_done();) {
       const auto [address, type, symbol, addend] = reader.read<Relocation>();
-      listing.relocations.push_back({address, relocation_type(type),
-                                     symbol ? readable_name(tables_.symbol_name(table.link, symbol)) : "",
-                                     static_cast<i64>(addend)});
+      listing.relocations.push_back({address, relocation_type(type), symbol ? target_name(table.link, symbol) : "",
+                                     static_cast<i64>(addend),
+                                     listing.is_object_file ? section_name(table.info) : section_name_at(address)});
     }
   }
 
-  // An even word is an address. An odd one is a bitmap of the 63 words that come next.
+  // A symbol without a name stands for its section.
+  std::string target_name(u32 table, u32 symbol) {
+    const std::string_view name = tables_.symbol_name(table, symbol);
+    if (!name.empty()) return readable_name(name);
+    const Bytes symbols = tables_.contents_of(tables_.header_at(table));
+    return section_name(Reader(symbols, symbol * sizeof(elf::Symbol)).read<elf::Symbol>().shndx);
+  }
+
+  std::string section_name(u32 index) const {
+    return index < tables_.section_names_.size()
+               ? std::string(tables_.section_names_[index].substr(0, longest_section_name))
+               : "";
+  }
+
+  std::string section_name_at(u64 address) const {
+    const Section* const section = section_at(tables_.sections, address);
+    return section ? section->name.substr(0, longest_section_name) : "";
+  }
+
+  // What the file holds where that address is loaded.
+  i64 word_at(u64 address) {
+    for (const Segment& segment : tables_.segments) {
+      spend(1);
+      const u64 offset = address - segment.range.start;
+      if (offset < segment.file_size) return Reader(tables_.file_, segment.file_offset + offset).read<i64>();
+    }
+    return 0;
+  }
+
+  // An even word is an address. An odd one is a bitmap of the 63 words that come next. Addends lie in place.
   void list_packed_relocations(const SectionHeader& table) {
     constexpr u32 relative = 8;
     u64 next = 0;
@@ -150,7 +190,7 @@ class ElfLister {
       for (u32 bit = 1; bit < (is_bitmap ? 64 : 2); ++bit, next += sizeof word) {
         if (is_bitmap && !(word >> bit & 1)) continue;
         spend(sizeof(Relocation));
-        listing.relocations.push_back({next, relocation_type(relative)});
+        listing.relocations.push_back({next, relocation_type(relative), "", word_at(next), section_name_at(next)});
       }
     }
   }

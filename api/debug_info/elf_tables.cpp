@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <tuple>
 
+#include "api/debug_info/inflate.hpp"
+
 namespace rex64::api {
 namespace {
 
@@ -30,6 +32,12 @@ std::string demangled(const std::string& name) {
   const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
                                                     std::free);
   return text ? text.get() : name;
+}
+
+const Section* section_at(std::span<const Section> by_address, u64 address) {
+  const auto after =
+      std::ranges::upper_bound(by_address, address, {}, [](const Section& section) { return section.range.start; });
+  return after != by_address.begin() && std::prev(after)->range.contains(address) ? &*std::prev(after) : nullptr;
 }
 
 Segment segment_of(const elf::ProgramHeader& entry) {
@@ -90,15 +98,32 @@ const ElfTables::SectionHeader& ElfTables::header_at(u64 index) const {
   return headers_[index];
 }
 
-Bytes ElfTables::contents_of(const SectionHeader& header) const {
+Bytes ElfTables::stored_bytes_of(const SectionHeader& header) const {
   const bool is_there =
       header.type != no_bits && header.offset <= file_.size() && header.size <= file_.size() - header.offset;
-  return is_there && !(header.flags & is_compressed) ? file_.subspan(header.offset, header.size) : Bytes{};
+  return is_there ? file_.subspan(header.offset, header.size) : Bytes{};
+}
+
+Bytes ElfTables::contents_of(const SectionHeader& header) const {
+  return header.flags & is_compressed ? Bytes{} : stored_bytes_of(header);
 }
 
 Bytes ElfTables::contents_of(std::string_view section) const {
   const auto found = std::ranges::find(section_names_, section);
-  return found == section_names_.end() ? Bytes{} : contents_of(headers_[found - section_names_.begin()]);
+  if (found == section_names_.end()) return {};
+  const SectionHeader& header = headers_[found - section_names_.begin()];
+  if (!(header.flags & is_compressed)) return contents_of(header);
+  const auto [unpacked, is_new] = unpacked_.try_emplace(*found);
+  if (is_new) {
+    unless_damaged([&, &bytes = unpacked->second] {
+      constexpr u32 zlib = 1;
+      Reader reader(stored_bytes_of(header));
+      const auto [method, size, alignment] = reader.read<std::array<u64, 3>>();
+      const u64 largest = std::min<u64>(16 * u64{file_.size()}, 1 << 30);
+      if (u32(method) == zlib && size <= largest) bytes = inflate(reader.take(header.size - reader.offset()), size);
+    });
+  }
+  return unpacked->second;
 }
 
 std::string_view ElfTables::name_in(u64 string_table, u32 offset) {

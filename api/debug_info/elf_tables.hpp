@@ -22,13 +22,14 @@ struct Relocation {
 };
 
 std::string demangled(const std::string& name);
+const Section* section_at(std::span<const Section> by_address, u64 address);
 Segment segment_of(const loader::elf::ProgramHeader& entry);
 
 class ElfTables {
  public:
   explicit ElfTables(Bytes file);
 
-  // Empty when it is missing or compressed.
+  // Empty when it is missing, damaged, or compressed with anything but zlib.
   Bytes contents_of(std::string_view section) const;
 
   std::vector<Segment> segments;
@@ -55,6 +56,7 @@ class ElfTables {
   };
   struct Candidate;
 
+  Bytes stored_bytes_of(const SectionHeader& header) const;
   Bytes contents_of(const SectionHeader& header) const;
   const SectionHeader& header_at(u64 index) const;
   std::string_view name_in(u64 string_table, u32 offset);
@@ -71,6 +73,7 @@ class ElfTables {
   std::vector<std::string_view> section_names_;
   std::map<u64, std::string_view> choosers_;  // The names of indirect functions, by the addresses of their resolvers.
   std::map<u64, std::string> slot_names_;
+  mutable std::map<std::string_view, std::vector<u8>> unpacked_;  // Compressed sections, once they are asked for.
 };
 
 }  // namespace rex64::api

@@ -41,11 +41,7 @@ std::span<const Symbol> SymbolFile::jump_slots() const { return parts_->tables.j
 bool SymbolFile::is_dynamic() const { return parts_->tables.is_dynamic; }
 bool SymbolFile::is_stripped() const { return parts_->tables.is_stripped; }
 
-const Section* SymbolFile::section_at(std::uint64_t address) const {
-  const auto after =
-      std::ranges::upper_bound(sections(), address, {}, [](const Section& section) { return section.range.start; });
-  return after != sections().begin() && std::prev(after)->range.contains(address) ? &*std::prev(after) : nullptr;
-}
+const Section* SymbolFile::section_at(std::uint64_t address) const { return api::section_at(sections(), address); }
 
 const Symbol* SymbolFile::symbol_at(std::uint64_t address) const {
   const auto& all = parts_->outermost;

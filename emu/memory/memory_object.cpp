@@ -1,29 +1,12 @@
 #include "emu/memory/memory_object.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "emu/memory/journal.hpp"
 
 namespace rex64::emu {
-namespace {
-
-// Calls `visit(frame, offset in the frame, bytes done, bytes here)` for each page of a transfer, until one is missing.
-template <class Visit>
-std::size_t for_each_piece(MemoryObject& object, u64 offset, std::size_t size, Visit visit) {
-  std::size_t done = 0;
-  while (done < size) {
-    const u64 at = offset + done;
-    Frame* const frame = object.frame_at(at);
-    if (!frame || at >= object.size()) break;
-    const auto count = std::min<u64>({size - done, page_size - page_offset(at), object.size() - at});
-    visit(*frame, page_offset(at), done, count);
-    done += count;
-  }
-  return done;
-}
-
-}  // namespace
 
 MemoryObject::~MemoryObject() {
   if (memory_.journal()) memory_.journal()->on_object_end(*this);
@@ -77,18 +60,36 @@ void MemoryObject::resize(u64 size) {
   if (std::exchange(size_, size) != size && memory_.journal()) memory_.journal()->on_object_resized(*this);
 }
 
+// It brings no page in, so reading a program's symbols takes none of the guest's memory.
 std::size_t MemoryObject::read(u64 offset, std::span<u8> bytes) {
-  return for_each_piece(*this, offset, bytes.size(), [&](Frame& frame, u64 start, std::size_t done, u64 count) {
-    std::memcpy(bytes.data() + done, frame.bytes + start, count);
-  });
+  if (offset + bytes.size() > size_) refresh_size();
+  std::array<u8, page_size> loaded;
+  std::size_t done = 0;
+  for (u64 at = offset; done < bytes.size() && at < size_; at = offset + done) {
+    const Frame* const frame = resident_frame(page_floor(at));
+    const u8* const page = frame ? frame->bytes : lend(page_floor(at));
+    if (!page) loaded.fill(0);
+    if (!page && !load(page_floor(at), loaded)) break;
+    const auto count = std::min<u64>({bytes.size() - done, page_size - page_offset(at), size_ - at});
+    std::memcpy(&bytes[done], (page ? page : loaded.data()) + page_offset(at), count);
+    done += count;
+  }
+  return done;
 }
 
 std::size_t MemoryObject::write(u64 offset, std::span<const u8> bytes) {
   journal({offset, offset + bytes.size()});
-  return for_each_piece(*this, offset, bytes.size(), [&](Frame& frame, u64 start, std::size_t done, u64 count) {
-    memory_.announce_write(frame, {start, start + count});
-    std::memmove(frame.bytes + start, bytes.data() + done, count);
-  });
+  std::size_t done = 0;
+  for (u64 at = offset; done < bytes.size(); at = offset + done) {
+    Frame* const frame = frame_at(at);
+    if (!frame || at >= size_) break;
+    const u64 start = page_offset(at);
+    const auto count = std::min<u64>({bytes.size() - done, page_size - start, size_ - at});
+    memory_.announce_write(*frame, {start, start + count});
+    std::memmove(frame->bytes + start, &bytes[done], count);
+    done += count;
+  }
+  return done;
 }
 
 void MemoryObject::reload(Range offsets) {

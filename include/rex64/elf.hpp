@@ -30,7 +30,7 @@ struct ElfListing {
     std::string name;  ///< Demangled.
     std::string type;
     std::string binding;  ///< "local", "global", "weak" or "unique".
-    std::string section;  ///< Its name, "undefined" or "absolute".
+    std::string section;  ///< Its name, "undefined", "common" or "absolute".
     std::uint64_t value = 0;
     std::uint64_t size = 0;
     bool is_address = false;  ///< The value moves with the file when it is loaded.
@@ -40,9 +40,11 @@ struct ElfListing {
     std::string type;
     std::string symbol{};
     std::int64_t addend = 0;
+    std::string section{};  ///< The one that it patches. In an object file, `address` is an offset there.
   };
 
   bool is_position_independent = false;
+  bool is_object_file = false;
   std::uint64_t entry = 0;
   std::string interpreter;
   std::vector<std::string> libraries;
@@ -52,7 +54,7 @@ struct ElfListing {
   std::vector<RelocationEntry> relocations;
 };
 
-/// A damaged table is listed as far as it can be read.
+/// A damaged table is listed as far as it can be read. Anything but an x86-64 ELF file has an empty listing.
 ElfListing list_elf(std::span<const std::uint8_t> contents);
 
 }  // namespace rex64

@@ -3,12 +3,15 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace rex64 {
+
+struct Stop;
 
 /// How code is run. A guest cannot tell. Hosts other than x86-64 and AArch64 always interpret.
 enum class Engine {
@@ -51,6 +54,10 @@ struct Options {
   std::optional<std::uint64_t> max_output{};     ///< In bytes.
   std::optional<std::uint64_t> max_processes{};  ///< Threads count too. Past it, fork and clone fail with EAGAIN.
   std::optional<std::chrono::nanoseconds> timeout{};
+
+  /// Hears of the first ten processes, other than the program's own, that a fault or abort() kills.
+  /// It may not use the machine.
+  std::function<void(const Stop&)> on_child_crash{};
 
   /// This process stands for the guest: signals sent to it go to the guest, and it stops when the guest does.
   /// Only one machine in a process may ask for this.

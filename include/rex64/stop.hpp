@@ -42,7 +42,7 @@ struct Stop {
   Limit limit = Limit::instructions;
   std::optional<Fault> fault{};        ///< When `signal` came from an instruction.
   std::string message{};               ///< How the program ended, as one line for a person.
-  std::vector<std::string> details{};  ///< After a fault: the lines of the crash report that follow `message`.
+  std::vector<std::string> details{};  ///< After a fault or abort(): the crash report that follows `message`.
 
   bool has_ended() const { return reason != Reason::paused && reason != Reason::waiting; }
 };

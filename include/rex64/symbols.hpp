@@ -59,7 +59,7 @@ class SymbolFile {
   ~SymbolFile();
 
   std::span<const std::uint8_t> contents() const;
-  std::span<const std::uint8_t> contents_of(std::string_view section) const;  ///< Empty if missing or compressed.
+  std::span<const std::uint8_t> contents_of(std::string_view section) const;  ///< Unpacked. Empty if missing.
 
   std::span<const Segment> segments() const;
   std::span<const Section> sections() const;  ///< Those that are loaded.

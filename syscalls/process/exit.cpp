@@ -103,6 +103,8 @@ void exit_process(Task& task, ChildEvent end, std::optional<Crash> crash) {
   Kernel& kernel = task.kernel;
   Process& process = task.process;
   if (kernel.observer()) kernel.observer()->on_process_end(task, end);
+  if (crash && &process != kernel.first_process() && kernel.options().on_child_crash)
+    kernel.options().on_child_crash(*crash);
   kernel.charge_cpu_time();
   end_other_threads(task);
   end_thread(task);

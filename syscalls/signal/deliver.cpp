@@ -166,6 +166,8 @@ void deliver_signals(Task& task) {
       continue;
     } else if (stop_signals.has(info->signal)) {
       stop_process(task, info->signal);
+    } else if (info->signal == abi::sigabrt && info->code == abi::code::tkill && info->pid == process.pid) {
+      exit_process(task, {abi::code::child_killed, abi::sigabrt}, describe_crash(task, {}, abi::sigabrt));
     } else {
       exit_process(task, {abi::code::child_killed, info->signal});
     }

@@ -20,12 +20,13 @@ function(add_fuzzer name pattern)
   endif()
 endfunction()
 
+set(crash ${PROJECT_BINARY_DIR}/tests/symbols/crash)
 set(programs ${PROJECT_BINARY_DIR}/programs)
 add_fuzzer(loader loader/*.cpp -runs=20000 -max_len=20000
            -seed_inputs=${programs}/hello_without_libc,${programs}/lazy_binding)
 add_dependencies(loader_fuzzer programs)
 add_fuzzer(decoder emu/decode/*.cpp -runs=10000 -max_len=64 -len_control=0)
 add_fuzzer(symbols api/debug_info/*.cpp -runs=10000 -max_len=30000
-           -seed_inputs=${programs}/hello_without_libc,${programs}/lazy_binding)
+           -seed_inputs=${programs}/hello_without_libc,${programs}/lazy_binding,${crash}_packed,${crash}.o)
 target_include_directories(symbols_covered PUBLIC ${PROJECT_SOURCE_DIR}/include)
-add_dependencies(symbols_fuzzer programs)
+add_dependencies(symbols_fuzzer programs crash_guests)

@@ -40,6 +40,7 @@ TEST(Crash, EachKindHasItsOwnWords) {
       {"smash-zero", "overwritten return address: ret took 0x0"},
       {"data", "execution of data: not_code, in section .data"},
       {"misalign", "misaligned stack: movaps"},
+      {"trap", "trap: a compiler puts ud2"},
       {"divide", "division by zero"}};
   for (const auto& [how, words] : kinds)
     EXPECT_THAT(report_of({crash, how}), HasSubstr("\n  cause:   " + words)) << how;
@@ -49,7 +50,7 @@ TEST(Crash, FramesHaveFunctionsAndLines) {
   const auto frame = [](const std::string& function, const std::string& comment) {
     return " +#[0-3] +0x[0-9a-f]+ " + function + "\\+[0-9]+ at " + line_marked(comment) + "\n";
   };
-  for (const std::string variant : {"", "_static", "_debug_frame"}) {
+  for (const std::string variant : {"", "_static", "_debug_frame", "_packed"}) {
     EXPECT_THAT(report_of({crash + variant, "null"}),
                 ContainsRegex(frame("inner", "reads") + frame("middle", "calls inner") +
                               frame("outer", "calls middle") + frame("main", "calls outer")));
@@ -61,6 +62,37 @@ TEST(Crash, TheBacktraceCrossesLibrariesSignalsAndWildCalls) {
   EXPECT_THAT(report_of({crash, "handler"}),
               AllOf(ContainsRegex("handler.*divide.* main\\+"), Not(HasSubstr("guess"))));
   EXPECT_THAT(report_of({crash, "null-call"}), ContainsRegex("from: +call\\+.* main\\+"));
+}
+
+TEST(Crash, AnAbortNamesItsReasonAndTheCall) {
+  const std::pair<std::string, std::string> kinds[] = {
+      {"assert", "failed assertion[^\n]*\n  from: +check[^ ]+ at " + line_marked("asserts")},
+      {"double-free", "heap error[^\n]*\n  from: +release[^ ]+ at " + line_marked("frees")},
+      {"canary", "stack buffer overflow[^\n]*\n  from: +smash_canary"}};
+  for (const std::string variant : {"", "_static"}) {
+    for (const auto& [how, words] : kinds) {
+      const Outcome outcome = run_rex64({crash + variant, how});
+      EXPECT_EQ(outcome.ending(), "signal 6");
+      EXPECT_THAT(outcome.errors, ContainsRegex("\nrex64: SIGABRT: the program aborted\n  cause: +" + words));
+    }
+  }
+}
+
+TEST(Crash, AFaultInALibraryNamesTheCall) {
+  EXPECT_THAT(report_of({crash, "strlen"}), ContainsRegex("from: +measure[^ ]+ at " + line_marked("measures")));
+}
+
+TEST(Crash, TheFirstTenChildrenAreReported) {
+  const Outcome outcome = run_rex64({crash, "children"});
+  EXPECT_EQ(outcome.ending(), "status 0");
+  EXPECT_THAT(outcome.errors,
+              testing::MatchesRegex("(rex64: child process [0-9]+ \\(crash\\): SIGSEGV[^\n]*\n(  [^\n]*\n)+){10}"));
+}
+
+TEST(Crash, ReadingSymbolsTakesNoneOfTheGuestsMemory) {
+  const ScratchFolder scratch;
+  const std::string large = scratch.write("large", read_file(crash + "_static") + std::string(16 << 20, 'x'));
+  EXPECT_THAT(report_of({"--max-memory", "1M", large, "null"}), HasSubstr(line_marked("reads")));
 }
 
 TEST(Crash, RecursionIsFolded) {

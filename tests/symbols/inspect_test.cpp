@@ -42,6 +42,24 @@ TEST(Inspect, ListsTheFilesTables) {
   EXPECT_EQ(row_with(all["relocations"], "symbol", "qsort")["type"], "R_X86_64_JUMP_SLOT");
 }
 
+TEST(Inspect, PackedRelocationsHaveTheirAddends) {
+  const json all = inspect({crash + "_packed"});
+  const json handle = row_with(all["symbols"], "name", "__dso_handle");  // It points to itself.
+  EXPECT_EQ(number(row_with(all["relocations"], "address", handle["address"])["addend"]),
+            number(handle["address"]) - number(all["bias"]));
+}
+
+TEST(Inspect, ListsLibrariesAndObjectFiles) {
+  const json object = inspect({crash + ".o"});
+  EXPECT_EQ(object["type"], "REL");
+  EXPECT_EQ(row_with(object["symbols"], "name", "not_code")["section"], ".data");
+  EXPECT_EQ(row_with(object["relocations"], "symbol", "qsort")["section"], ".text");
+  EXPECT_EQ(row_with(object["relocations"], "symbol", ".text")["section"], ".eh_frame");
+  EXPECT_FALSE(object.contains("map"));
+  EXPECT_EQ(row_with(inspect({crash + ".so"})["symbols"], "name", "middle")["binding"], "global");
+  EXPECT_THAT(run_rex64({"inspect", "--show", "map", crash + ".so"}).errors, HasSubstr("is not a program"));
+}
+
 TEST(Inspect, ShowsTheProcess) {
   const json all = inspect({crash, "--show", "map,stack", "--", "--json"});
   EXPECT_EQ(all.size(), 2U);

@@ -29,6 +29,11 @@ int exit_status(const Stop& stop) {
 
 void complain(const char* message) { std::fprintf(stderr, "rex64: %s\n", message); }
 
+void print_report(const Stop& stop) {
+  if (stop.fault || !stop.details.empty() || stop.reason == Stop::Reason::limit) complain(stop.message.c_str());
+  for (const std::string& line : stop.details) std::fprintf(stderr, "  %s\n", line.c_str());
+}
+
 void print_statistics(const Statistics& statistics, double seconds) {
   std::string text;
   const auto add = [&](std::string_view name, const auto& value) { text += fmt::format("{:22}{}\n", name, value); };
@@ -57,6 +62,7 @@ Machine load(const Request& request) {
   try {
     Options options = request.options;
     options.stand_in = true;
+    options.on_child_crash = print_report;
     Machine machine(options);
     machine.load(request.command);
     return machine;
@@ -64,12 +70,6 @@ Machine load(const Request& request) {
     StatusFile(request.status_file).write(error, exit_status(error));
     throw;
   }
-}
-
-void inspect_program(const Request& request) {
-  Machine machine(request.options);
-  machine.load(request.command);
-  inspect::inspect(machine, *request.inspection);
 }
 
 [[noreturn]] void run(const Request& request) {
@@ -83,8 +83,7 @@ void inspect_program(const Request& request) {
   const Stop stop = trace ? trace->run(machine) : count ? count->run(machine) : machine.run();
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
 
-  if (stop.fault || stop.reason == Stop::Reason::limit) complain(stop.message.c_str());
-  for (const std::string& line : stop.details) std::fprintf(stderr, "  %s\n", line.c_str());
+  print_report(stop);
   if (count) count->write(exit_status(stop));
   if (request.prints_statistics) print_statistics(machine.statistics(), time.count());
   status_file.write(stop, exit_status(stop), machine.statistics(), time.count());
@@ -99,7 +98,7 @@ int main(int argc, char** argv) {
   try {
     const auto request = parse_command_line({argv + std::min(argc, 1), argv + argc});
     if (request && !request->inspection) run(*request);
-    if (request) inspect_program(*request);
+    if (request) rex64::inspect::inspect(request->command, request->options, *request->inspection);
     return 0;
   } catch (const rex64::Error& error) {
     complain(error.what());

@@ -20,18 +20,33 @@ bool holds(const ElfListing::ProgramHeader& segment, const ElfListing::SectionHe
   return section.readable && segment.range.contains(section.range.start) && section.range.end <= segment.range.end;
 }
 
+std::string kind_of(const ElfListing& elf) {
+  if (!is_program(elf)) return elf.is_object_file ? "an object file, not yet linked" : "a shared library";
+  return fmt::format("{}, {} linked", elf.is_position_independent ? "position-independent" : "at a fixed address",
+                     elf.interpreter.empty() ? "statically" : "dynamically");
+}
+
 }  // namespace
+
+bool is_program(const ElfListing& elf) {
+  return !elf.is_object_file && (elf.entry != 0 || !elf.is_position_independent);
+}
 
 Part describe_header(const Module& program, const ElfListing& elf) {
   const std::string path = printable(program.path);
   const std::string interpreter = printable(elf.interpreter);
   const Symbol* const start = program.file->symbol_at(elf.entry);
   std::vector<std::string> libraries;
-  std::string text =
-      fmt::format("Header of {}\n  type         {}, {} linked, for x86-64{}\n  entry        {:#x}{}\n", path,
-                  elf.is_position_independent ? "DYN: position-independent" : "EXEC: at a fixed address",
-                  interpreter.empty() ? "statically" : "dynamically", program.file->is_stripped() ? ", stripped" : "",
-                  elf.entry + program.bias, start ? " " + printable(start->name) : "");
+  const std::string type = elf.is_object_file ? "REL" : elf.is_position_independent ? "DYN" : "EXEC";
+  std::string text = fmt::format("Header of {}\n  type         {}: {}, for x86-64{}\n", path, type, kind_of(elf),
+                                 program.file->is_stripped() ? ", stripped" : "");
+  if (is_program(elf)) {
+    text +=
+        fmt::format("  entry        {:#x}{}\n", elf.entry + program.bias, start ? " " + printable(start->name) : "");
+  } else {
+    text += fmt::format("  addresses    offsets in {}, since it is not loaded\n",
+                        elf.is_object_file ? "each section" : "its image");
+  }
   if (program.bias != 0)
     text += fmt::format("  bias         {:#x}, added to the file's addresses here and below\n", program.bias);
   if (!interpreter.empty())
@@ -41,7 +56,7 @@ Part describe_header(const Module& program, const ElfListing& elf) {
   }
   return {text,
           {{"path", path},
-           {"type", std::string(elf.is_position_independent ? "DYN" : "EXEC")},
+           {"type", type},
            {"machine", std::string("x86-64")},
            {"entry", hex(elf.entry + program.bias)},
            {"bias", hex(program.bias)},
@@ -89,8 +104,10 @@ Part describe_symbols(const Module& program, const ElfListing& elf) {
   for (const ElfListing::SymbolEntry& symbol : elf.symbols) {
     if (symbol.type != "FILE") symbols.push_back(&symbol);
   }
-  std::ranges::sort(symbols, {},
-                    [](const auto* symbol) { return std::tuple(symbol->is_address, symbol->value, symbol); });
+  std::ranges::sort(symbols, {}, [&elf](const auto* symbol) {
+    const std::string_view section = elf.is_object_file ? std::string_view(symbol->section) : "";
+    return std::tuple(symbol->is_address, section, symbol->value, symbol);
+  });
   std::vector<Fields> rows;
   rows.reserve(symbols.size());
   for (const ElfListing::SymbolEntry* const symbol : symbols) {
@@ -107,10 +124,9 @@ Part describe_symbols(const Module& program, const ElfListing& elf) {
 Part describe_relocations(const Module& program, const ElfListing& elf) {
   std::vector<Fields> rows;
   for (const ElfListing::RelocationEntry& relocation : elf.relocations) {
-    const Section* const section = program.file->section_at(relocation.address);
     const auto addend = static_cast<u64>(relocation.addend);
     rows.push_back({{"address", hex(relocation.address + program.bias)},
-                    {"section", section ? printable(section->name.substr(0, trace::Names::longest)) : ""},
+                    {"section", printable(relocation.section)},
                     {"type", relocation.type},
                     {"addend", relocation.addend < 0 ? '-' + hex(-addend) : hex(addend)},
                     {"symbol", printable(relocation.symbol)}});

@@ -17,7 +17,7 @@ struct Settings {
   bool writes_json = false;
 };
 
-// Writes to standard output about a machine that is loaded and has not run. Throws Error when a place names nothing.
-void inspect(const Machine& machine, const Settings& settings);
+// Writes to standard output. Throws Error when the file cannot be shown, or a place names nothing.
+void inspect(const std::vector<std::string>& command, const Options& options, const Settings& settings);
 
 }  // namespace rex64::inspect

@@ -20,6 +20,9 @@ struct Part {
 // Its columns are the fields of the rows.
 Part make_table(std::string_view key, std::string_view title, std::vector<Fields> rows);
 
+// False for an object file or a shared library.
+bool is_program(const ElfListing& elf);
+
 Part describe_header(const Module& program, const ElfListing& elf);
 Part describe_segments(const Module& program, const ElfListing& elf);
 Part describe_sections(const Module& program, const ElfListing& elf);

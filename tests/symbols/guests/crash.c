@@ -1,8 +1,11 @@
 // Crashes in the way that its argument names. Tests find lines by their comments.
+#include <assert.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define KEPT __attribute__((noipa))
 
@@ -38,6 +41,14 @@ KEPT int divide(int by) { return 100 / by; }
 KEPT void misalign(void) { __asm__ volatile("or $8, %rsp; movaps %xmm0, -32(%rsp)"); }
 KEPT void handler(int signal) { zero = outer(nowhere) + signal; }
 KEPT int compare(const void* left, const void* right) { return outer(nowhere) + (left < right); }
+KEPT void check(int value) { assert(value); }                       // asserts
+KEPT void release(void* memory) { free(memory), zero = 0; }         // frees
+KEPT size_t measure(const char* text) { return strlen(text) + 1; }  // measures
+
+KEPT __attribute__((optimize("stack-protector-all"))) void smash_canary(void) {
+  char buffer[16];
+  fill(buffer, 'A', 32);
+}
 
 int main(int argc, char** argv) {
   const char* how = argv[argc - 1];
@@ -53,6 +64,17 @@ int main(int argc, char** argv) {
   if (!strcmp(how, "misalign")) misalign();
   if (!strcmp(how, "qsort")) qsort(not_code, 2, 1, compare);
   if (!strcmp(how, "handler")) signal(SIGFPE, handler), divide(zero);
+  if (!strcmp(how, "trap")) __builtin_trap();
+  if (!strcmp(how, "assert")) check(zero);
+  if (!strcmp(how, "canary")) smash_canary();
+  if (!strcmp(how, "strlen")) measure(NULL);
+  if (!strcmp(how, "double-free")) {
+    void* const memory = malloc(1);
+    release(memory), release(memory);
+  }
+  for (int i = 0; !strcmp(how, "children") && i < 20; ++i, wait(NULL)) {
+    if (fork() == 0) outer(nowhere);
+  }
   if (!strcmp(how, "thread")) {
     pthread_t thread;
     pthread_create(&thread, NULL, in_thread, NULL);
