@@ -4,6 +4,7 @@
 #include "syscalls/files/files.hpp"
 #include "syscalls/ipc/objects.hpp"
 #include "syscalls/legacy.hpp"
+#include "syscalls/memory/bookkeeping.hpp"
 #include "syscalls/process/lifecycle.hpp"
 #include "syscalls/recorder.hpp"
 #include "syscalls/signal/signals.hpp"
@@ -15,6 +16,7 @@ namespace {
 // A syscall uses up part of a turn, and can take long, so that a run of them must not keep timers waiting.
 constexpr u64 instructions_per_call = 500;
 constexpr u64 calls_per_look_outside = 32;
+constexpr u64 calls_per_memory_check = 1024;
 constexpr Nanoseconds poll_interval = millisecond;
 
 // A guest can try any number, and the statistics must not grow without bound.
@@ -157,6 +159,7 @@ void Kernel::enter_call(Task& task, Convention convention) {
 void Kernel::run_call(Task& task) {
   Call& call = task.call;
   call.ticket = ++calls_run_;
+  const u64 processes_before = statistics_.processes;
   const Syscall* const syscall = find_syscall(call.convention, call.number);
   if (!syscall || !syscall->handler) {
     auto& counts = statistics_.unsupported_syscalls;
@@ -172,6 +175,8 @@ void Kernel::run_call(Task& task) {
     task.end_call(result.value());
   }
   if (calls_run_ % calls_per_look_outside == 0) attend_to_outside();
+  const bool is_check_due = calls_run_ % calls_per_memory_check == 0 || statistics_.processes != processes_before;
+  if (is_check_due && !report_ && exceeds_memory_limit(*this)) reach_limit(Limit::memory);
 }
 
 void Kernel::attend_to_outside() {

@@ -157,6 +157,7 @@ TEST_F(Command, LimitsGive125) {
   expect_one_line(run_rex64({"--max-instructions", "1M", act, "spin"}), "status 125", "instruction limit of 1000000");
   expect_one_line(run_rex64({"--max-memory", "0.015625G", act, "hoard"}), "status 125", "memory limit of 16 MiB");
   expect_one_line(run_rex64({"--max-memory", "1", act, "hoard"}), "status 125", "memory limit");
+  expect_one_line(run_rex64({"--max-memory", "4M", act, "fragment"}), "status 125", "memory limit");
   expect_one_line(run_rex64({"--timeout", "50ms", act, "spin"}), "status 125", "time limit");
   expect_one_line(run_rex64({"--timeout", "0.05", act, "sleep"}), "status 125", "time limit");
   const Outcome flood = run_rex64({"--max-output", "10000", act, "flood"});

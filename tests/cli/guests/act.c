@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 int main(int argc, char** argv) {
@@ -27,6 +28,8 @@ int main(int argc, char** argv) {
     for (;;) puts("more");
   } else if (!strcmp(act, "hoard")) {
     for (char* volatile block;;) block = malloc(1 << 20), memset(block, 1, 1 << 20);
+  } else if (!strcmp(act, "fragment")) {
+    for (int i = 0; i < 60000; i++) mmap(NULL, 4096, i % 2 ? PROT_READ : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   } else if (!strcmp(act, "breed")) {
     int children = 0;
     for (pid_t child; (child = fork()) >= 0 && children < 100; children++) {
