@@ -120,7 +120,7 @@ def print_table(changes: list[Change]) -> None:
         print(f"{change.name:{width}}{duration(change.old_time):>11}{duration(change.new_time):>11}"
               f"{percent(change.estimate):>9}{interval:>20}  {change.verdict}".rstrip())
     verdicts = [change.verdict for change in changes]
-    print(f"{verdicts.count('slower')} slower, {verdicts.count('faster')} faster, {verdicts.count('')} within the noise")
+    print(f"{verdicts.count('slower')} slower, {verdicts.count('faster')} faster, {verdicts.count('')} within noise")
 
 
 def plot(changes: list[Change], title: str) -> str:

@@ -14,3 +14,4 @@ clone/scripts/run | grep -x 'Hello, world!'
 # This build may come from another compiler than the one that was tested, so it faces the probes too.
 clone/scripts/build release probes compare_with_linux
 ctest --test-dir clone/build/release -R '^probes\.' --output-on-failure --no-tests=error
+clone/scripts/gate
