@@ -113,6 +113,7 @@ std::vector<std::string> investigate_abort(const sys::Crash& crash, Modules& mod
   const ProcessView process{*crash.memory, modules.of(*crash.memory)};
   const Backtrace backtrace = unwind(process, read_registers(crash.cpu));
   const auto [diagnosis, callers] = diagnose_abort(backtrace.frames);
+  if (diagnosis.empty() && std::ranges::count(backtrace.frames, "raise", &StackFrame::function) != 0) return {};
   std::vector<std::string> lines;
   if (!diagnosis.empty()) lines.push_back(fmt::format("cause:   {}", diagnosis));
   if (!callers.empty()) lines.push_back("from:    " + place_of(first_own_frame(callers, process)));

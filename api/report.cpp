@@ -124,8 +124,8 @@ std::string summarise(int signal, const Fault& fault) {
 Stop report(const sys::Crash& crash, const Options& options, Modules& modules) {
   Stop stop{.reason = Stop::Reason::killed, .signal = crash.signal};
   if (crash.signal == sys::abi::sigabrt) {
-    stop.message = "SIGABRT: the program aborted";
     stop.details = investigate_abort(crash, modules);
+    stop.message = stop.details.empty() ? "killed by SIGABRT" : "SIGABRT: the program aborted";
   } else {
     stop.fault = report(crash, options.cpu);
     stop.message = summarise(stop.signal, *stop.fault);

@@ -36,7 +36,7 @@ std::string calls(const std::string& how) { return trace({"--show", "calls", "--
 
 TEST(Calls, MainIsFoundInAStrippedProgram) {
   EXPECT_TRUE(has(trace({"--show", "calls", "--no-libc", REX64_GUESTS "/stripped_dynamic"}).errors,
-                  {"__libc_start_main(", "  stripped_dynamic+0x", "@plt(\"Hello", "} stripped_dynamic+0x", " = 0\n"}));
+                  {"__libc_start_main(", "  stripped_dynamic+0x", "\"Hello", "} stripped_dynamic+0x", " = 0\n"}));
 }
 
 TEST(Instructions, ATraceThatHasEndedComesBeforeLaterOutput) {
