@@ -10,7 +10,7 @@ endif()
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
   set(is_own_native_build ON)
 endif()
-option(REX64_BUILD_PROGRAMS "Build the example programs, which needs GCC for x86-64 Linux" ${is_own_native_build})
+option(REX64_BUILD_PROGRAMS "Build the example programs, which needs a compiler for x86-64 Linux" ${is_own_native_build})
 option(REX64_BUILD_TESTS "Build the tests" ${is_own_native_build})
 option(REX64_BUILD_BENCHMARKS "Add the targets `benchmarks` and `workloads`" ${is_own_native_build})
 

@@ -5,6 +5,9 @@ set(elf_tiny_single_segment_flags -static -nostdlib -Wl,--oformat=binary -Wl,--b
 set(signal_fp_state_in_frame_flags -static -mno-red-zone)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c *.S)
+if(clang_builds_guests)
+  list(FILTER sources EXCLUDE REGEX trampoline) # Only GCC has nested functions.
+endif()
 foreach(source ${sources})
   cmake_path(GET source STEM probe)
   if(NOT ${probe}_flags)
