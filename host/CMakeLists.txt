@@ -7,9 +7,6 @@ else()
   set(kind posix)
 endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp deterministic/*.cpp ${kind}/*.cpp)
-if(EMSCRIPTEN)
-  list(APPEND sources posix/stream.cpp) # Its C library does as much.
-endif()
 rex64_layer(host SOURCES ${sources} USES tl::expected)
 
 if(WIN32)

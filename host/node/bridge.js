@@ -1,7 +1,7 @@
 // The JavaScript half of the bridge, as an Emscripten library.
 addToLibrary({
-  $bridge__deps: ['$ENV'],
-  $bridge__postset: 'Object.assign(ENV, process.env);',
+  $bridge__deps: ['$ENV', '$FS', '$NODERAWFS'],
+  $bridge__postset: "Object.assign(ENV, process.env); FS.write = bridge.patient(FS.write);",
   $bridge: {
     bytes: null,
     // Node names an error; these are the names in the order of Linux's numbers.
@@ -14,6 +14,18 @@ addToLibrary({
       if (error.code === undefined) throw error;
       const number = bridge.errors.indexOf(error.code);
       return number > 0 ? number : (bridge.otherErrors[error.code] ?? bridge.errors.indexOf('EIO'));
+    },
+
+    // Node makes a standard stream non-blocking, and the C library's writes must still wait for its reader.
+    patient: (write) => (...values) => {
+      for (;;) {
+        try {
+          return write(...values);
+        } catch (error) {
+          if (error.errno !== {{{ cDefs.EAGAIN }}}) throw error;
+          system.sleep(1);
+        }
+      }
     },
 
     argument(address) {
@@ -42,4 +54,8 @@ addToLibrary({
   rex64_node_take_bytes__deps: ['$bridge'],
   rex64_node_take_bytes__sig: 'vp',
   rex64_node_take_bytes: (destination) => HEAPU8.set(bridge.bytes, destination),
+
+  rex64_node_descriptor__deps: ['$FS'],
+  rex64_node_descriptor__sig: 'ii',
+  rex64_node_descriptor: (fd) => FS.getStream(fd).nfd,
 });
