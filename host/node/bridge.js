@@ -55,6 +55,9 @@ addToLibrary({
   rex64_node_take_bytes__sig: 'vp',
   rex64_node_take_bytes: (destination) => HEAPU8.set(bridge.bytes, destination),
 
+  // The C library only asks whether to buffer by lines, and Emscripten's own answer throws for a standard stream.
+  __syscall_ioctl: () => -{{{ cDefs.ENOTTY }}},
+
   rex64_node_descriptor__deps: ['$FS'],
   rex64_node_descriptor__sig: 'ii',
   rex64_node_descriptor: (fd) => FS.getStream(fd).nfd,

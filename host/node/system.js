@@ -62,6 +62,20 @@ const system = (() => {
 
   const terminated = (strings) => Buffer.concat(strings.flatMap((string) => [Buffer.from(string), Buffer.alloc(1)]));
   const standardStream = (fd) => process[['stdin', 'stdout', 'stderr'][fd]];
+
+  // A full pipe must not stop the other guests. Linux can open it anew, which leaves it blocking for other writers.
+  const outputs = new Map();
+  function withoutBlocking(fd) {
+    if ((fd !== 1 && fd !== 2) || outputs.has(fd)) return outputs.get(fd) ?? fd;
+    outputs.set(fd, fd);
+    try {
+      if (fs.fstatSync(fd).isFIFO()) outputs.set(fd, fs.openSync(`/proc/self/fd/${fd}`, hostFlags(openFlags.O_WRONLY)));
+    } catch {
+      // It stays as it is.
+    }
+    return outputs.get(fd);
+  }
+
   const position = (offset) => (offset < 0 ? null : offset);
   const id = (owner) => owner | 0; // ~0 is -1.
   const sleeper = new Int32Array(new SharedArrayBuffer(4));
@@ -70,7 +84,7 @@ const system = (() => {
     open: (path, flags, mode) => creating(mode, () => fs.openSync(path, hostFlags(flags), mode)),
     close: fs.closeSync,
     read: (fd, offset, ...pieces) => fs.readvSync(fd, pieces, position(offset)),
-    write: (fd, offset, ...pieces) => fs.writevSync(fd, pieces, position(offset)),
+    write: (fd, offset, ...pieces) => fs.writevSync(withoutBlocking(fd), pieces, position(offset)),
     truncate: fs.ftruncateSync,
     sync: fs.fsyncSync,
     fileStatus: (fd) => statusWords(fs.fstatSync(fd, exactly)),
