@@ -121,9 +121,10 @@ Outcome run(const Words& command, const Setting& setting) {
 Outcome run_rex64(Words arguments, const Setting& setting) {
   arguments.insert(arguments.begin(), rex64_path());
   Outcome outcome = run(arguments, setting);
-  // No signal can end a process on Windows, so there the command's status is what a shell would show.
-  const char* const host = std::getenv("REX64_HOST");
-  if (host && std::string_view(host) == "windows" && outcome.status > 128 && outcome.status <= 128 + 64) {
+  // No signal can end a process on Windows, and not every one Node, so there the status is what a shell would show.
+  const char* const named_host = std::getenv("REX64_HOST");
+  const std::string_view host = named_host ? named_host : "";
+  if ((host == "windows" || host == "wasm") && outcome.status > 128 && outcome.status <= 128 + 64) {
     outcome.signal = std::exchange(outcome.status, -1) - 128;
   }
   return outcome;
