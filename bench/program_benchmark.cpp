@@ -33,7 +33,7 @@ void program(benchmark::State& state, const std::vector<std::string>& command) {
   if (chdir(REX64_WORKLOADS) != 0) return state.SkipWithError("the workloads are not built");
   const SilencedOutput silence;
   while (state.KeepRunning()) {
-    rex64::Machine machine;
+    rex64::Machine machine({.engine = state.range(0) ? rex64::Engine::automatic : rex64::Engine::interpreter});
     machine.load(command, {});
     const rex64::Stop stop = machine.run();
     if (stop.reason != rex64::Stop::Reason::exited || stop.status != 0)
@@ -42,11 +42,15 @@ void program(benchmark::State& state, const std::vector<std::string>& command) {
   }
 }
 
-BENCHMARK_CAPTURE(program, hello, {"./hello"})->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(program, gzip, {"./busybox", "gzip", "-c", "text.txt"})->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(program, lua, {"./lua", "trees.lua"})->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(program, sqlite, {"./sqlite"})->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(program, orbits, {"./orbits"})->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(program, go, {"./records"})->Unit(benchmark::kMillisecond);
+constexpr auto on_both_engines = [](auto* benchmark) {
+  benchmark->ArgName("compiled")->DenseRange(0, 1)->Unit(benchmark::kMillisecond);
+};
+
+BENCHMARK_CAPTURE(program, hello, {"./hello"})->Apply(on_both_engines);
+BENCHMARK_CAPTURE(program, gzip, {"./busybox", "gzip", "-c", "text.txt"})->Apply(on_both_engines);
+BENCHMARK_CAPTURE(program, lua, {"./lua", "trees.lua"})->Apply(on_both_engines);
+BENCHMARK_CAPTURE(program, sqlite, {"./sqlite"})->Apply(on_both_engines);
+BENCHMARK_CAPTURE(program, orbits, {"./orbits"})->Apply(on_both_engines);
+BENCHMARK_CAPTURE(program, go, {"./records"})->Apply(on_both_engines);
 
 }  // namespace

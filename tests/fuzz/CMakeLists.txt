@@ -30,3 +30,6 @@ add_fuzzer(symbols api/debug_info/*.cpp -runs=10000 -max_len=30000
            -seed_inputs=${programs}/hello_without_libc,${programs}/lazy_binding,${crash}_packed,${crash}.o)
 target_include_directories(symbols_covered PUBLIC ${PROJECT_SOURCE_DIR}/include)
 add_dependencies(symbols_fuzzer programs crash_guests)
+add_fuzzer(report tools/*/report*.cpp -runs=20000 -max_len=4000
+           -seed_inputs=${PROJECT_SOURCE_DIR}/tests/count/version-1.json)
+target_link_libraries(report_covered PUBLIC rex64_compare fmt::fmt-header-only nlohmann_json::nlohmann_json)

@@ -22,6 +22,7 @@ constexpr const char* footer = R"(Examples:
   rex64 trace ./hello                   Show what it does (see rex64 trace --help)
   rex64 inspect ./hello                 Show how the file becomes a process
   rex64 count ./hello                   Count its instructions, the same each time
+  rex64 compare old.json new.json       Show what changed between two counts
   rex64 --sysroot ~/amd64 ./tool        Take x86-64 libraries from a folder
   rex64 --root box --no-network --timeout 10 --max-memory 256M /solution
                                         Run somebody else's code
@@ -50,23 +51,6 @@ constexpr const char* inspect_footer = R"(Examples:
   rex64 inspect --show addresses --address main ./hello
 
 A PLACE is a symbol, SYMBOL+OFFSET or an address that starts with 0x.)";
-
-struct HelpFormatter : CLI::Formatter {
-  explicit HelpFormatter(std::string command) : command_(std::move(command)) { column_width(27); }
-  std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
-    return "Usage: rex64 " + command_ + " [OPTIONS] PROGRAM [ARGS...]\n";
-  }
-
- private:
-  std::string command_;
-};
-
-template <class T>
-CLI::Option* add_choice(CLI::App& app, const std::string& name, T& value, const std::map<std::string, T>& choices,
-                        const std::string& help) {
-  const auto choose = [&value, choices](const std::string& choice) { value = choices.at(choice); };
-  return app.add_option_function<std::string>(name, choose, help)->check(CLI::IsMember(choices).description(""));
-}
 
 CLI::Validator nanoseconds() {
   return quantity({{"", 1e9}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}}, 1,
@@ -251,9 +235,6 @@ std::optional<Request> parse_command_line(std::vector<std::string> words) {
   const bool is_run = subcommand.name.empty();
   if (!is_run || (!words.empty() && words.front() == "run")) words.erase(words.begin());
   const std::string command = is_run ? "rex64" : "rex64 " + subcommand.name;
-  const auto usage_error = [&command](const std::string& message) {
-    return Error(Error::Kind::other, message + " (see " + command + " --help)");
-  };
   // Most runs have no options, and setting the parser up would be a tenth of a short one.
   if (!request.inspection && !words.empty() && !words.front().starts_with('-')) {
     request.command = std::move(words);
@@ -261,10 +242,7 @@ std::optional<Request> parse_command_line(std::vector<std::string> words) {
   }
 
   CLI::App app(subcommand.description, "rex64");
-  app.formatter(std::make_shared<HelpFormatter>(is_run ? "[run]" : subcommand.name))->footer(subcommand.footer);
-  app.set_help_flag("-h,--help", "Print this help");
-  app.set_version_flag("--version", "rex64 " + std::string(version()))->description("Print the version");
-  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  set_up_help(app, (is_run ? "[run]" : subcommand.name) + " [OPTIONS] PROGRAM [ARGS...]", subcommand.footer);
   if (request.inspection) {
     app.allow_extras();  // Nothing runs, so options may follow PROGRAM too.
     add_inspect_options(app, *request.inspection);
@@ -276,25 +254,18 @@ std::optional<Request> parse_command_line(std::vector<std::string> words) {
     add_machine_options(app, request);
     add_confinement_options(app, request.options);
   }
-  try {
-    app.parse(std::vector(words.rbegin(), words.rend()));
-  } catch (const CLI::Success& answer) {
-    app.exit(answer);
-    return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    throw usage_error(error.what());
-  }
+  if (!parse(app, words, command)) return std::nullopt;
 
   request.command = app.remaining();
   const auto ours =
       std::span(request.command).first(request.inspection || request.command.empty() ? request.command.size() : 1);
   const auto dashed = std::ranges::find_if(ours, [](const std::string& word) { return word.starts_with('-'); });
   if (dashed != ours.end()) {
-    if (*dashed != "--") throw usage_error("unknown option " + *dashed);
+    if (*dashed != "--") throw usage_error(command, "unknown option " + *dashed);
     request.command.erase(request.command.begin() + (dashed - ours.begin()));
   }
   if (request.command.empty())
-    throw usage_error("no program to run; usage: " + command + " [OPTIONS] PROGRAM [ARGS...]");
+    throw usage_error(command, "no program to run; usage: " + command + " [OPTIONS] PROGRAM [ARGS...]");
   if (request.trace) {
     request.options.loads_low = request.trace->format == trace::FormatKind::lackey;
     request.trace->quotes_source = request.options.root.empty();  // A confined program must not get host files printed.

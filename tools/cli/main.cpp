@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "command_line.hpp"
+#include "compare_command.hpp"
 #include "rex64/machine.hpp"
 #include "status_file.hpp"
 
@@ -96,6 +97,7 @@ Machine load(const Request& request) {
 int main(int argc, char** argv) {
   using namespace rex64::cli;
   try {
+    if (argc > 1 && argv[1] == std::string_view("compare")) return run_compare({argv + 2, argv + argc});
     const auto request = parse_command_line({argv + std::min(argc, 1), argv + argc});
     if (request && !request->inspection) run(*request);
     if (request) rex64::inspect::inspect(request->command, request->options, *request->inspection);

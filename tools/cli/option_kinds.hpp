@@ -1,4 +1,4 @@
-// The kinds of option that several subcommands have.
+// The kinds of option that several subcommands have, and how all of them are parsed.
 #pragma once
 
 #include <CLI/App.hpp>
@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <cstdlib>
 #include <map>
+
+#include "rex64/machine.hpp"
 
 namespace rex64::cli {
 
@@ -46,6 +48,45 @@ inline CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector
   return app.add_option(name, values, help)
       ->allow_extra_args(false)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+template <class T>
+CLI::Option* add_choice(CLI::App& app, const std::string& name, T& value, const std::map<std::string, T>& choices,
+                        const std::string& help) {
+  const auto choose = [&value, choices](const std::string& choice) { value = choices.at(choice); };
+  return app.add_option_function<std::string>(name, choose, help)->check(CLI::IsMember(choices).description(""));
+}
+
+// `usage` is what follows "rex64".
+inline void set_up_help(CLI::App& app, const std::string& usage, const char* footer) {
+  struct HelpFormatter : CLI::Formatter {
+    std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override { return line; }
+    std::string line;
+  };
+  const auto formatter = std::make_shared<HelpFormatter>();
+  formatter->line = "Usage: rex64 " + usage + '\n';
+  formatter->column_width(27);
+  app.formatter(formatter)->footer(footer);
+  app.set_help_flag("-h,--help", "Print this help");
+  app.set_version_flag("--version", "rex64 " + std::string(version()))->description("Print the version");
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+}
+
+inline Error usage_error(const std::string& command, const std::string& message) {
+  return {Error::Kind::other, message + " (see " + command + " --help)"};
+}
+
+// False when the words ask only for help or the version, which it prints.
+inline bool parse(CLI::App& app, const std::vector<std::string>& words, const std::string& command) {
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+    return true;
+  } catch (const CLI::Success& answer) {
+    app.exit(answer);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw usage_error(command, error.what());
+  }
 }
 
 }  // namespace rex64::cli

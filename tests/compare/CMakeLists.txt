@@ -1,0 +1,5 @@
+rex64_guest(compare_guests small SOURCES work.c FLAGS -O1 -static -DROUNDS=1000)
+rex64_guest(compare_guests large SOURCES work.c FLAGS -O1 -static -DROUNDS=2000)
+rex64_test(compare USES rex64_test_support)
+add_dependencies(compare_test compare_guests)
+target_compile_definitions(compare_test PRIVATE REX64_MANUAL="${PROJECT_SOURCE_DIR}/docs/regressions.md")
