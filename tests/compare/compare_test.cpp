@@ -107,6 +107,7 @@ Regression in instructions, with a limit of +0%: 1 regressed, 1 improved, 1 adde
 )");
   expect_refusal(rex64({"compare", "a", "a/deep"}), "no report of the same name");
   expect_refusal(rex64({"compare", "a", "a/same.json"}), "give two files or two folders");
+  expect_refusal(rex64({"compare", "a"}), "give two reports");
   expect_refusal(rex64({"compare", "a", "c"}), "c: No such file or directory");
 }
 

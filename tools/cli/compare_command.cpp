@@ -28,8 +28,8 @@ void add_options(CLI::App& app, compare::Settings& settings, compare::Format& fo
   using compare::Format;
   std::map<std::string, count::Event> events;
   for (const std::string_view name : count::event_names) events.emplace(name, events.size());
-  app.add_option("OLD", settings.old_path)->required()->group("");
-  app.add_option("NEW", settings.new_path)->required()->group("");
+  app.add_option("OLD", settings.old_path)->group("");
+  app.add_option("NEW", settings.new_path)->group("");
   app.add_option("--max-increase", settings.max_increase, "Let each total grow by this much (0%)")
       ->type_name("N%")
       ->transform(percentage());
@@ -53,6 +53,7 @@ int run_compare(const std::vector<std::string>& words) {
   set_up_help(app, "compare [OPTIONS] OLD NEW", footer);
   add_options(app, settings, format);
   if (!parse(app, words, "rex64 compare")) return 0;
+  if (settings.new_path.empty()) throw usage_error("rex64 compare", "give two reports or two folders, OLD and NEW");
 
   const std::vector<compare::Benchmark> benchmarks = compare::compare_paths(settings);
   const std::string text = compare::render(benchmarks, settings, format);
