@@ -15,6 +15,8 @@ constexpr std::size_t max_plain_bytes = 2 << 20;
 // Starting again costs more when native code is lost too.
 constexpr u32 large_scale = 4;
 
+u64 slot_of(u64 page_key) { return page_key / page_size + page_key % 2 * 509; }
+
 }  // namespace
 
 CodeCache::CodeCache(Core& core, CpuModel model, ProcessorStatistics& statistics, bool is_large)
@@ -151,8 +153,11 @@ void CodeCache::join_all_records() {
 }
 
 CodePage* CodeCache::active_page(u64 address, bool is_seam) const {
-  const auto active = active_.find(page_floor(address) + is_seam);
-  return active == active_.end() ? nullptr : active->second;
+  const u64 key = page_floor(address) + is_seam;
+  Page*& lately = lately_active_[slot_of(key) % lately_active_.size()];
+  if (lately && lately->key() == key) return lately;
+  const auto active = active_.find(key);
+  return active == active_.end() ? nullptr : lately = active->second;
 }
 
 bool CodeCache::is_jump_target(u64 address) const {
@@ -190,6 +195,7 @@ CodeCache::ActivePages::iterator CodeCache::deactivate(ActivePages::iterator act
   Page& page = *active->second;
   for (const u32 index : page.linked_from) records_[index].cost = Record::unlinked;
   page.linked_from.clear();
+  lately_active_[slot_of(page.key()) % lately_active_.size()] = nullptr;
   for (const Page::Entry& entry : page.entries) {
     if (entry.key < page_size) core_.jumps.erase(page.address + entry.key);
   }

@@ -100,6 +100,7 @@ class CodeCache {
   u32 page_count_ = 0;
   std::unordered_map<Frame*, std::vector<std::shared_ptr<Page>>> pages_by_frame_;
   ActivePages active_;
+  mutable std::array<Page*, 1024> lately_active_{};  // Spares a walk down the map.
   RangeSet barriers_;
   Profiler* profiler_ = nullptr;
 };

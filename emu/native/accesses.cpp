@@ -61,7 +61,6 @@ Temporaries::Register& Accesses::translate(std::size_t index, const Reference& r
     shop_.out.translate_page(pointer.number, start, wanted.access, miss);
     return pointer;
   }
-  const auto home_if_any = [this](u8 guest) { return guest == no_register ? Place{} : shop_.home(guest); };
   shop_.out.translate(pointer.number,
                       {home_if_any(reference.base), home_if_any(reference.index), reference.shift, wanted.start},
                       wanted.end - wanted.start, wanted.access, miss);
@@ -84,6 +83,12 @@ void Accesses::check_alignment(Temporaries::Register& pointer, Place place, u8 a
   if (needs_temporary) temporaries_.release(low_bits);
   translated.alignment = alignment;
   translated.misalignment = -place.value & mask;
+}
+
+void Accesses::prefetch(const MemoryAddress& address) {
+  const AddressSum sum{home_if_any(address.base), home_if_any(address.index), address.shift,
+                       static_cast<i64>(address.displacement)};
+  shop_.out.prefetch(temporaries_.take_register().number, sum);
 }
 
 Place Accesses::locate(std::size_t index, const Reference& reference, bool may_share) {

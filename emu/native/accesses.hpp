@@ -15,8 +15,10 @@ class Accesses {
       : shop_(shop), trace_(trace), temporaries_(temporaries), miss_(std::move(miss)) {}
 
   Place locate(std::size_t index, const Reference& reference, bool may_share);
+  void prefetch(const MemoryAddress& address);
 
  private:
+  Place home_if_any(u8 guest) const { return guest == no_register ? Place{} : shop_.home(guest); }
   void widen(Translated& wanted, std::size_t index) const;
   Temporaries::Register& translate(std::size_t index, const Reference& reference, bool may_share);
   void check_alignment(Temporaries::Register& pointer, Place place, u8 alignment);

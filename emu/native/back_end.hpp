@@ -140,6 +140,8 @@ class BackEnd {
   // Puts the host's pointer in a temporary, if the TLB has all `size` bytes at the guest's address.
   virtual void translate(u8 pointer, const AddressSum& address, u32 size, Access access, Label miss) = 0;
   virtual void translate_page(u8 pointer, u64 page, Access access, Label miss) = 0;
+  // Of whatever page has the address's slot in the TLB: a host prefetch never faults.
+  virtual void prefetch(u8 temporary, const AddressSum& address) = 0;
 
   // A jump or a call to a label of this piece ends in the 4 bytes that redirect() replaces.
   virtual void jump(Label target) = 0;

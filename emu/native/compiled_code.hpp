@@ -11,6 +11,7 @@ namespace rex64::emu::native {
 struct Entry {
   u16 offset = 0;           // Of the guest's instruction in its page.
   bool needs_flags = true;  // Or it replaces them before anything can look.
+  bool reads_flags = false;
   const u8* code = nullptr;
   // If a call comes before the instruction: the host's call, which every copy of the guest's shares, and what follows
   // it.
@@ -67,6 +68,8 @@ struct Site {
   const u8* code = nullptr;  // The end of the jump that leads here, which for the last three is also where to resume.
   PendingFlags flags;
   Kind kind = Kind::interpret;
+  bool may_pass_flags = false;  // If its target reads them, it gets a variant that knows how they were set.
+  bool needs_status = false;    // After the stretch.
   bool awaits_patch = false;
   bool is_patched = false;
   i16 uncharged = 0;  // Instructions that have retired, but have not been taken from the budget.

@@ -54,8 +54,9 @@ const u8* Compiler::find(AddressSpace& space, u64 address) {
 
 const u8* Compiler::link(AddressSpace& space, u32 site) {
   const auto [page, entry] = find_entry(space, sites_[site].address);
-  if (entry) connect(site, entry->code, page);
-  return entry ? entry->code : nullptr;
+  if (!entry || (entry->reads_flags && sites_[site].may_pass_flags)) return nullptr;
+  connect(site, entry->code, page);
+  return entry->code;
 }
 
 void Compiler::connect(u32 site, const u8* code, u32 page) {
@@ -103,8 +104,9 @@ void Compiler::compile(u64 address, std::optional<u32> origin) {
     if (!page) return;
   }
   const Site* const from = origin ? &sites_[*origin] : nullptr;
-  const Trace& trace = reader_.read(page->bytes_from(offset, buffer), address, compiled(*page),
-                                    from && from->kind == Site::Kind::shared);
+  const std::span<const u8> bytes = page->bytes_from(offset, buffer);
+  const bool is_shared = from && from->kind == Site::Kind::shared;
+  const Trace& trace = reader_.read(bytes, address, compiled(*page), is_shared, from && from->may_pass_flags);
   if (trace.plans.empty() && !origin) return;
   page->mark_decoded(offset, trace.end - trace.start);
 

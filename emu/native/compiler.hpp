@@ -15,7 +15,7 @@ class Compiler {
 
   // These two throw a Fault if the instruction cannot be fetched.
   const u8* find(AddressSpace& space, u64 address);
-  const u8* link(AddressSpace& space, u32 site);
+  const u8* link(AddressSpace& space, u32 site);  // Also null if the site should get a trace of its own.
 
   // Each does nothing unless the page is active. The code can be found after commit().
   void compile(u64 address);
@@ -28,6 +28,9 @@ class Compiler {
 
   Site& site(u32 index) { return sites_[index]; }
   bool is_full() const;
+
+  bool guards_floats() const { return shop_.guards_floats; }
+  void start_guarding_floats() { shop_.guards_floats = true; }  // The cache must be cleared too.
 
   void deactivate(u32 page, u64 address);
   void discard(u32 page) { pages_[page].reset(); }

@@ -225,7 +225,11 @@ std::optional<FlagComparison> PendingFlags::first_layer_comparison(const Worksho
     return {{{Of::difference, condition, rule.size, result, Place::constant(0)}}};
   }
   if (rule.shape == difference_after) return compare(Of::difference, condition, Operation::add);
-  if (rule.shape != sum_after || plain == be) return std::nullopt;
+  if (rule.shape != sum_after) return std::nullopt;
+  if (plain == be) {  // Adding anything but zero gives zero only with a carry.
+    if (!other.is_constant() || other.value == 0) return std::nullopt;
+    return compare(Of::difference, condition == be ? b : nb);
+  }
   return plain == b ? compare(Of::difference, condition) : compare(Of::sum, condition, Operation::subtract);
 }
 

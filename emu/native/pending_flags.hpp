@@ -30,6 +30,7 @@ struct Workshop {
   RuleBook& rules;
   Frame& frame;
   Core& core;
+  bool guards_floats = false;  // Some thread has had an MXCSR that the back end cannot compute with.
 
   Place home(u8 guest) const;
   Place slot(const void* member) const;
@@ -70,6 +71,7 @@ class PendingFlags {
   void store_now(FlagWords& stored, const CpuState& cpu) const;
 
   std::optional<FlagComparison> comparison(const Workshop& shop, Condition condition) const;
+  bool is_anything_known() const { return rule_ != 0 || count_ == Layer::present || carry_ == Layer::present; }
   bool may_have_stored_carry() const { return carry_ == Layer::unknown; }
 
  private:

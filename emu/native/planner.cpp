@@ -272,7 +272,12 @@ bool plan_vector(Plan& plan, Recorder& m, BackEnd& back_end) {
 
 Plan plan_instruction(const Decoded& instruction, BackEnd& back_end, std::vector<Step>& steps) {
   Plan plan{.instruction = instruction, .first_step = static_cast<u32>(steps.size())};
-  if (does_nothing(instruction)) return plan;
+  if (does_nothing(instruction)) {
+    const bool prefetches =
+        instruction.mnemonic >= ZYDIS_MNEMONIC_PREFETCH && instruction.mnemonic <= ZYDIS_MNEMONIC_PREFETCHWT1;
+    if (prefetches && instruction.memory.base != no_register) plan.means = Plan::Means::prefetch;
+    return plan;
+  }
   simplify(plan.instruction);
   if (has_usual_operands(plan.instruction)) {
     Recorder m(plan, steps);

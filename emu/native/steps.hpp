@@ -92,7 +92,7 @@ struct Reference {
 
 // One instruction, ready to be written as host code.
 struct Plan {
-  enum class Means : u8 { steps, vector, interpreter };
+  enum class Means : u8 { steps, vector, prefetch, interpreter };
   enum class Flow : u8 { next, branch_if, jump, call, return_to };
 
   Decoded instruction;

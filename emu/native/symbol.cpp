@@ -58,11 +58,12 @@ Symbol widen_for(Operation operation, u8 size, Symbol value) {
 }  // namespace
 
 Symbol StepList::add(const Step& step) {
-  const bool may_repeat = step.kind >= Step::Kind::extend && step.kind <= Step::Kind::compute;
+  const bool may_repeat =
+      step.kind == Step::Kind::constant || step.kind == Step::Kind::extend || step.kind == Step::Kind::compute;
   for (StepId id = 0; may_repeat && id < size(); ++id) {
     const Step& old = (*this)[id];
     if (old.kind == step.kind && old.operation == step.operation && old.size == step.size &&
-        old.number == step.number && old.inputs == step.inputs) {
+        old.number == step.number && old.inputs == step.inputs && old.constant == step.constant) {
       return {this, id};
     }
   }

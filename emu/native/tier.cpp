@@ -20,6 +20,9 @@ constexpr u32 hot_cost = 3'000;
 constexpr u16 hot_visits = hot_cost / visit_cost;
 constexpr u32 commit_cost = 8'000;
 
+// Between two stretches. Where native code does less than this, as among x87 instructions, it is better left out.
+constexpr u64 shortest_useful_visit = 24;
+
 // The interpreter gets longer turns for as long as it meets no compiled code, up to this.
 constexpr i64 longest_sample = 1'000;
 
@@ -72,7 +75,7 @@ class Tier final : public Accelerator {
 
   void run(AddressSpace& space) override {
     space_ = &space;
-    if (const u8* const code = find_code(true)) enter_(code);
+    if (const u8* const code = find_code(is_eager_)) enter_(code);
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
@@ -111,30 +114,41 @@ class Tier final : public Accelerator {
 
     core_.cpu.rip = site.address;
     core_.budget -= site.uncharged;
-    statistics_.native_instructions_retired += interpreter_.count_retired();
-    if (site.kind == Site::Kind::stretch) return run_stretch(site);
+    const u64 retired = interpreter_.count_retired();
+    statistics_.native_instructions_retired += retired;
+    if (interpreter_.spare_budget() <= 0) return nullptr;
+
     if (site.kind == Site::Kind::link) {
-      const u8* const code = interpreter_.spare_budget() > 0 ? compiler_.link(*space_, index) : nullptr;
-      return code ? start(code) : find_code(true);
+      if (const u8* const code = compiler_.link(*space_, index)) return start(code);
+    }
+    if (site.kind == Site::Kind::stretch) {
+      short_visits_ = retired < shortest_useful_visit ? short_visits_ + 1 : 0;
+      if (short_visits_ < 4 || is_eager_) return run_stretch(site);
+      interpreter_.interpret(std::min(longest_sample, interpreter_.spare_budget()));
+      return find_code(false);
     }
     if (site.kind != Site::Kind::interpret && (++site.visits % hot_visits == 0 || is_eager_))
       hot_sites_.push_back(index);
-    if (site.kind != Site::Kind::side_exit && interpreter_.spare_budget() > 0) interpreter_.interpret(0);
-    return find_code(site.kind != Site::Kind::side_exit);
+    if (site.kind <= Site::Kind::shared) interpreter_.interpret(0);
+    return find_code(site.kind <= Site::Kind::shared);
   }
 
   const u8* run_stretch(Site& site) {
-    if (interpreter_.spare_budget() <= 0) return nullptr;
     const u64 generation = cache_.generation();
-    const u64 end = site.address + site.stretch_size;
-    const u8* const rest = site.code;
     if (!site.stretch) site.stretch = cache_.translate_stretch(site.address, site.stretch_size);
-    site.stretch ? interpreter_.interpret(0, site.stretch) : interpreter_.interpret(0);
-    if (cache_.generation() != generation || core_.cpu.rip != end || interpreter_.spare_budget() <= 0)
+    const u64 end = site.address + site.stretch_size;
+    interpreter_.interpret(0, site.stretch);
+    if (cache_.generation() != generation || core_.cpu.rip != end || interpreter_.spare_budget() <= 0 ||
+        needs_float_guards()) {
       return find_code(true);
-    start(rest);
-    store_status();
-    return rest;
+    }
+    start(site.code);
+    if (site.needs_status) store_status();
+    return site.code;
+  }
+
+  bool needs_float_guards() const {
+    return !compiler_.guards_floats() && !back_end_->can_compute_floats(core_.cpu.mxcsr);
   }
 
   void store_status() {
@@ -146,6 +160,10 @@ class Tier final : public Accelerator {
   // Interprets until it comes to compiled code. Gives null when the interpreter has to do the rest.
   const u8* find_code(bool counts_first_address) {
     for (i64 sample = 0; interpreter_.spare_budget() > 0; sample = std::min(2 * sample + 16, longest_sample)) {
+      if (needs_float_guards()) {
+        compiler_.start_guarding_floats();
+        cache_.clear();
+      }
       const u64 address = core_.cpu.rip;
       if (is_eager_ && counts_first_address && !compiler_.find(*space_, address)) hot_addresses_.push_back(address);
       if (is_eager_ || waiting_cost_ >= commit_cost) compile_hot_code();
@@ -209,6 +227,7 @@ class Tier final : public Accelerator {
   std::vector<u64> hot_addresses_;  // These wait to be compiled together, with one change of permissions.
   std::vector<u32> hot_sites_;
   u32 waiting_cost_ = 0;
+  u32 short_visits_ = 0;  // In a row.
   u64 next_patch_ = 0;
 };
 

@@ -27,15 +27,18 @@ bool TraceReader::crosses_pages(std::span<const u8> bytes, u64 address) {
   return decoder_.decode(bytes, address, instruction) == DecodeStatus::needs_more_bytes;
 }
 
-const Trace& TraceReader::read(std::span<const u8> bytes, u64 address, CompiledPage& page, bool is_variant) {
+const Trace& TraceReader::read(std::span<const u8> bytes, u64 address, CompiledPage& page, bool is_variant,
+                               bool knows_flags) {
   trace_.plans.clear();
   trace_.roles.clear();
   trace_.steps.clear();
   trace_.start = trace_.end = address;
+  const Entry* const old = page.find(page_offset(address));
+  trace_.is_variant = is_variant || (knows_flags && old && old->reads_flags);
   while (page_floor(trace_.end) == page_floor(address) && !cache_.is_barrier(trace_.end)) {
     const bool follows_call = !trace_.plans.empty() && trace_.plans.back().flow == Plan::Flow::call;
     if (trace_.plans.size() >= Trace::max_instructions && !follows_call) break;
-    if (page.find(page_offset(trace_.end)) && !(is_variant && trace_.plans.empty())) break;
+    if (page.find(page_offset(trace_.end)) && !(trace_.is_variant && trace_.plans.empty())) break;
     Decoded instruction;
     if (decoder_.decode(bytes.subspan(trace_.end - address), trace_.end, instruction) != DecodeStatus::ok) break;
 
@@ -45,9 +48,10 @@ const Trace& TraceReader::read(std::span<const u8> bytes, u64 address, CompiledP
     trace_.end = instruction.next_address();
     if (!goes_on_after(plan)) break;
   }
-  find_entries(is_variant);
-  find_stretches();
   find_flag_needs();
+  trace_.is_variant |= knows_flags && !trace_.roles.empty() && trace_.roles[0].reads_flags;
+  find_entries();
+  find_stretches();
   return trace_;
 }
 
@@ -61,7 +65,7 @@ bool TraceReader::goes_on_after(const Plan& plan) const {
   return false;
 }
 
-void TraceReader::find_entries(bool is_variant) {
+void TraceReader::find_entries() {
   for (std::size_t i = 0; i < trace_.plans.size(); ++i) {
     const Plan& plan = trace_.plans[i];
     Trace::Role& role = trace_.roles[i];
@@ -74,7 +78,19 @@ void TraceReader::find_entries(bool is_variant) {
     if (const auto target = trace_.index_of(plan.instruction.immediate))
       role.is_taken = trace_.roles[*target].is_entry = true;
   }
-  if (is_variant && !trace_.roles.empty()) trace_.roles[0].is_entry = false;
+  // An entry forgets how the flags were set, so it waits till they have been read.
+  bool is_due = false;
+  for (std::size_t i = 0; i < trace_.plans.size(); ++i) {
+    Trace::Role& role = trace_.roles[i];
+    const bool inherits = i == 0 ? trace_.is_variant : trace_.plans[i - 1].flow <= Plan::Flow::branch_if;
+    if (role.reads_flags && inherits && role.is_entry) {
+      role.is_entry = false;
+      is_due = true;
+    } else if (!role.reads_flags && std::exchange(is_due, false)) {
+      role.is_entry = true;
+    }
+  }
+  if (trace_.is_variant && !trace_.roles.empty()) trace_.roles[0].is_entry = false;
 }
 
 void TraceReader::find_stretches() {
@@ -97,6 +113,10 @@ void TraceReader::find_flag_needs() {
     const Plan& plan = trace_.plans[i];
     trace_.roles[i].needs_flags =
         plan.can_leave() || plan.condition || (!plan.replaces_flags && trace_.are_flags_observed_after(i));
+    const bool passes_flags =
+        !plan.replaces_flags && plan.flow == Plan::Flow::next && plan.means != Plan::Means::interpreter;
+    trace_.roles[i].reads_flags =
+        plan.condition || (passes_flags && i + 1 < trace_.roles.size() && trace_.roles[i + 1].reads_flags);
   }
 }
 

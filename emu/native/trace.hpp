@@ -16,9 +16,11 @@ struct Trace {
     bool is_entry = false;
     bool is_taken = false;     // It is a conditional jump that has been seen to jump.
     bool needs_flags = false;  // They are looked at, or could be, before they are replaced.
+    bool reads_flags = false;  // A condition reads them before the next jump.
     u8 stretch_length = 0;     // The interpreter performs this many instructions from here.
   };
 
+  bool is_variant = false;  // A second copy of its first instructions, for one site. It makes no entry for them.
   u64 start = 0;
   u64 end = 0;
   std::vector<Plan> plans;
@@ -36,14 +38,14 @@ class TraceReader {
   TraceReader(CpuModel model, const CodeCache& cache, BackEnd& back_end)
       : decoder_(model), cache_(cache), back_end_(back_end) {}
 
-  // `bytes` start at `address`. A variant is a second copy of its first instructions, which makes no entry for them.
-  // The result holds until the next call.
-  const Trace& read(std::span<const u8> bytes, u64 address, CompiledPage& page, bool is_variant);
+  // `bytes` start at `address`. It becomes a variant too if it reads flags that are known. The result holds until the
+  // next call.
+  const Trace& read(std::span<const u8> bytes, u64 address, CompiledPage& page, bool is_variant, bool knows_flags);
   bool crosses_pages(std::span<const u8> bytes, u64 address);
 
  private:
   bool goes_on_after(const Plan& plan) const;
-  void find_entries(bool is_variant);
+  void find_entries();
   void find_stretches();
   void find_flag_needs();
 

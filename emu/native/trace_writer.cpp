@@ -69,8 +69,8 @@ void TraceWriter::write_entry(std::size_t index) {
   knows_float_mode_ = false;
 
   out_.bind(labels_[index]);
-  new_entries_.push_back({static_cast<u16>(page_offset(address_)), needs_flags, out_.here(), latest_call_.called_from,
-                          latest_call_.call, latest_call_.after_call});
+  new_entries_.push_back({static_cast<u16>(page_offset(address_)), needs_flags, trace_.roles[index].reads_flags,
+                          out_.here(), latest_call_.called_from, latest_call_.call, latest_call_.after_call});
   latest_call_ = {};
 }
 
@@ -89,6 +89,9 @@ void TraceWriter::write_instruction(std::size_t index) {
   if (plan.means == Plan::Means::vector) {
     write_vector(plan, memory, are_flags_observed);
     ++uncharged_;
+  } else if (plan.means == Plan::Means::prefetch) {
+    accesses_.prefetch(plan.instruction.memory);
+    ++uncharged_;
   } else if (plan.flow == Plan::Flow::branch_if) {
     write_branch(index, lowering);
   } else if (plan.computed_target != no_step) {
@@ -103,7 +106,7 @@ void TraceWriter::write_instruction(std::size_t index) {
 }
 
 void TraceWriter::write_vector(const Plan& plan, std::span<const Place> memory, bool are_flags_observed) {
-  if (plan.vector.needs_float_mode && !std::exchange(knows_float_mode_, true)) {
+  if (plan.vector.needs_float_mode && shop_.guards_floats && !std::exchange(knows_float_mode_, true)) {
     const Place mode = shop_.slot(&shop_.frame.computes_floats);
     out_.jump_if({Comparison::Of::difference, Condition::z, 1, mode, Place::constant(0)}, give_up());
   }
@@ -125,10 +128,12 @@ void TraceWriter::write_vector(const Plan& plan, std::span<const Place> memory, 
 }
 
 void TraceWriter::write_stretch(std::size_t index) {
-  const u64 end = trace_.plans[index + trace_.roles[index].stretch_length - 1].instruction.next_address();
+  const std::size_t after = index + trace_.roles[index].stretch_length;
+  const u64 end = trace_.plans[after - 1].instruction.next_address();
   go_through_site(Site::Kind::stretch, address_, [this](Label label) { out_.jump(label); });
   sites_.back().stretch_size = end - address_;
-  flags_ = PendingFlags::stored_status(shop_.rules);
+  sites_.back().needs_status = after < trace_.roles.size() && trace_.roles[after].reads_flags;
+  flags_ = sites_.back().needs_status ? PendingFlags::stored_status(shop_.rules) : PendingFlags{};
   temporaries_.forget_all();
   uncharged_ = 0;
   knows_float_mode_ = false;
@@ -193,6 +198,7 @@ void TraceWriter::write_call(const Plan& plan, std::optional<u8> code) {
     return;
   }
 
+  flags_ = {};
   latest_call_.call = out_.here();
   latest_call_.called_from = address_;
   if (code) {
@@ -200,11 +206,9 @@ void TraceWriter::write_call(const Plan& plan, std::optional<u8> code) {
   } else if (const Destination to = destination(target); to.label) {
     out_.call(*to.label);
   } else {
-    flags_ = {};
     go_through_site(Site::Kind::link, target, [this](Label label) { out_.call(label); });
   }
   latest_call_.after_call = out_.here();
-  flags_ = {};
 }
 
 // The target is looked up first, so that the interpreter can still raise the fault for a bad one.
@@ -236,16 +240,24 @@ Entry* TraceWriter::entry_at(u64 address) const {
   return page_floor(address) == page_floor(trace_.start) ? page_.find(page_offset(address)) : nullptr;
 }
 
+// A variant that jumps back must not ask for another, or there would be no end of them.
+bool TraceWriter::may_pass_flags(u64 target) const {
+  return flags_.is_anything_known() && (!trace_.is_variant || target > address_ || !new_entries_.empty());
+}
+
 TraceWriter::Destination TraceWriter::destination(u64 address) const {
-  if (const auto index = trace_.index_of(address); index && trace_.roles[*index].is_entry) {
-    return {labels_[*index], trace_.roles[*index].needs_flags};
-  }
+  const auto to = [&](Label label, const auto& entry) {
+    return entry.reads_flags && may_pass_flags(address) ? Destination{} : Destination{label, entry.needs_flags};
+  };
+  const auto index = trace_.index_of(address);
+  if (index && trace_.roles[*index].is_entry) return to(labels_[*index], trace_.roles[*index]);
   const Entry* const entry = entry_at(address);
-  return entry ? Destination{Label{.code = entry->code}, entry->needs_flags} : Destination{};
+  return entry ? to({.code = entry->code}, *entry) : Destination{};
 }
 
 Label TraceWriter::add_site(Site::Kind kind, u64 address) {
   Site& site = sites_.emplace_back(Site{.address = address, .flags = flags_, .kind = kind, .uncharged = uncharged_});
+  site.may_pass_flags = may_pass_flags(address);
   site.flags.forget_temporaries();
   return site_labels_.emplace_back(out_.new_label());
 }

@@ -38,6 +38,7 @@ class TraceWriter {
 
   void make_readable(Condition condition);
   void charge(u64 target, u64 resume_at, i16 still_to_retire);
+  bool may_pass_flags(u64 target) const;
   Destination destination(u64 address) const;
   Entry* entry_at(u64 address) const;
   Label add_site(Site::Kind kind, u64 address);

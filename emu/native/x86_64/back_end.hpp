@@ -31,6 +31,8 @@ class X86BackEnd final : public Assembling<asmjit::x86::Assembler, asmjit::Arch:
   void translate(u8 pointer, const AddressSum& address, u32 size, Access access, Label miss) override;
   void translate_page(u8 pointer, u64 page, Access access, Label miss) override;
 
+  void prefetch(u8 temporary, const AddressSum& address) override;
+
   void jump(Label target) override;
   void jump_if(const Comparison& comparison, Label target) override;
   void call(Label target) override;
@@ -76,6 +78,7 @@ class X86BackEnd final : public Assembling<asmjit::x86::Assembler, asmjit::Arch:
   void shift(Operation operation, u8 size, Place to, Place value, Place count);
   void use_rdx(Operation operation, u8 size, Place to, Place a, Place b);
 
+  void find_slot(u8 address);
   void store_guest();
   void load_guest();
   const VectorRow& vector_row(u16 mnemonic);

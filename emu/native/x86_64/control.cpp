@@ -122,11 +122,24 @@ void X86BackEnd::leave(u32 site, bool through_cell) {
   through_cell ? as_.jmp(in_frame(&frame_.cells[site])) : as_.jmp(asmjit::Imm(way_out_));
 }
 
+void X86BackEnd::find_slot(u8 address) {
+  static_assert(Tlb::entry_count == 1 << 16);
+  as_.rorx(x86::eax, x86::gpd(address), std::countr_zero(page_size));
+  as_.movzx(x86::eax, x86::ax);
+}
+
+void X86BackEnd::prefetch(u8 temporary, const AddressSum& address) {
+  add_up(4, Place::reg(temporary), address);
+  find_slot(temporary);
+  as_.and_(x86::gpd(temporary), page_size - 1);
+  as_.add(x86::gpq(temporary), by_scratch(core_.tlb.frames()));
+  as_.prefetcht0(x86::ptr(x86::gpq(temporary)));
+}
+
 void X86BackEnd::translate(u8 pointer, const AddressSum& address, u32 size, Access access, Label miss) {
   const x86::Gpq offset = x86::gpq(pointer);
   add_up(8, Place::reg(pointer), address);
-  as_.rorx(x86::eax, offset.r32(), std::countr_zero(page_size));
-  as_.movzx(x86::eax, x86::ax);
+  find_slot(pointer);
   as_.sub(offset, by_scratch(core_.tlb.pages(access)));
   as_.cmp(offset, page_size - size);
   as_.emit(Inst::kIdJa, operand_for(miss));
