@@ -97,9 +97,12 @@ Stop Interpreter::run(CpuState& cpu, AddressSpace& space, u64 budget) {
 // Handlers look at the budget only when they jump, so they get it less the longest block, and the last instructions
 // are single steps. Whenever anything here throws, rip and core_.budget are exact.
 void Interpreter::run_handlers(u64 remaining) {
-  if (statistics_.instructions_retired + stop_.retired >= cold_instructions) cache_.warm_up();
   accelerated_budget_ = stop_.retired + remaining;
-  if (is_accelerated() && spare_budget() > 0) return accelerator_->run(*space_);
+  if (is_accelerated()) {
+    if (spare_budget() > 0) return accelerator_->run(*space_);
+  } else if (is_warm()) {
+    cache_.warm_up();  // What native code leaves to the interpreter is too cold to gain from this.
+  }
 
   const bool is_single =
       remaining < Translator::max_instructions || (core_.cpu.rflags & (flag::trap | flag::alignment_check));
@@ -109,11 +112,12 @@ void Interpreter::run_handlers(u64 remaining) {
   run_from(is_single ? cache_.find_single(*space_, rip) : cache_.find(*space_, rip));
 }
 
+bool Interpreter::is_warm() const { return statistics_.instructions_retired + stop_.retired >= cold_instructions; }
+
 bool Interpreter::is_accelerated() {
   if (is_profiling()) return false;
   if (accelerator_ || engine_ == Engine::interpreter) return accelerator_ != nullptr;
-  if (engine_ == Engine::automatic && statistics_.instructions_retired + stop_.retired < cold_instructions)
-    return false;
+  if (engine_ == Engine::automatic && !is_warm()) return false;
   accelerator_ = make_accelerator(*this, core_, cache_, statistics_, engine_);
   cache_.set_accelerator(accelerator_.get());
   if (!accelerator_) engine_ = Engine::interpreter;

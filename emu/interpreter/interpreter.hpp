@@ -48,6 +48,7 @@ class Interpreter final : private MemoryWatcher {
  private:
   void run_handlers(u64 remaining);
   u64 run_from(EntryPoint point);
+  bool is_warm() const;
   bool is_accelerated();
   void settle_flags() { core_.cpu.rflags = (core_.cpu.rflags & ~flag::status) | core_.flags.status(); }
   const Record* enter(EntryPoint point);

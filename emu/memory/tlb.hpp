@@ -11,11 +11,12 @@ namespace rex64::emu {
 // Direct-mapped. It starts as zeroed memory, so the host backs only the parts of it that are used.
 class Tlb {
  public:
-  static constexpr u32 entry_count = 1 << 16;  // Reaches 256 MiB.
+  // Where addresses are plentiful it reaches 4 GiB, so that a slot is one shift of an address's lower half.
+  static constexpr u32 entry_count = sizeof(void*) == 8 ? 1 << 20 : 1 << 16;
 
   void initialise() { empty(0); }
 
-  REX64_INLINE static u32 slot(u64 address) { return static_cast<u16>(address / page_size); }
+  REX64_INLINE static u32 slot(u64 address) { return static_cast<u32>(address) / u32{page_size} % entry_count; }
 
   // The host's pointer, or null. An access that crosses pages never hits.
   REX64_INLINE u8* find(u64 address, u64 size, Access access) const {
@@ -70,7 +71,7 @@ class Tlb {
   BySlot<u64> writable_;
   BySlot<u8*> frames_;
   u32 filled_count_;
-  BySlot<u16> filled_;  // So that a flush costs no more than the fills did.
+  BySlot<u32> filled_;  // So that a flush costs no more than the fills did.
 };
 
 }  // namespace rex64::emu

@@ -65,6 +65,7 @@ struct Comparison {
     difference,
     sum,          // Only for o, l, le and their opposites.
     conjunction,  // Only for z, s, l, le and their opposites.
+    product,      // Signed, of 4 or 8 bytes. Only for o and no.
   };
   Of of = Of::difference;
   Condition condition = Condition::z;

@@ -9,9 +9,20 @@ namespace rex64::emu {
 
 template <int step>
 struct Count;
+template <bool is_signed>
+struct Product;
+struct CarryAndOverflow;
 
 namespace native {
 
+// What a host comparison can make of the rules that emu/isa has.
+template <class Rule>
+inline constexpr FlagRule::Shape shape_of = FlagRule::Shape::opaque;
+template <bool is_signed>
+inline constexpr auto shape_of<Product<is_signed>> =
+    is_signed ? FlagRule::Shape::signed_product : FlagRule::Shape::product;
+template <>
+inline constexpr auto shape_of<CarryAndOverflow> = FlagRule::Shape::two_bits;
 template <class Rule>
 inline constexpr i8 step_of = 0;
 template <int step>
@@ -26,6 +37,7 @@ inline constexpr FlagRule rule_for = [] {
     }(std::make_index_sequence<word_count>());
   };
   if constexpr (requires { Rule::sets; }) rule.group = Rule::sets;
+  rule.shape = shape_of<Rule>;
   if constexpr (requires { Rule::shape; }) rule.shape = Rule::shape;
   rule.step = step_of<Rule>;
   return rule;
@@ -54,6 +66,7 @@ struct ByConjunction {
   }
 };
 struct ByZero {
+  static constexpr auto shape = FlagRule::Shape::zero;
   static void set_flags(Flags& flags) { flags.set_logic(u64{0}); }
 };
 struct ByStatus {

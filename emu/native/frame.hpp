@@ -62,7 +62,7 @@ class CodeTable {
 struct alignas(4096) Frame {
   static constexpr u32 max_sites = 1 << 19;
 
-  u64 return_address;            // An x86-64 host's stack pointer points here, and its calls overwrite this.
+  std::array<u64, 3> stack_top;  // An x86-64 host's stack pointer is in here, and its calls overwrite that word.
   std::array<u64, 6> registers;  // Guest registers for which the host has none.
   FlagWords flags;
   bool computes_floats;  // MXCSR allows what the back end does for floating point.

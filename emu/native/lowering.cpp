@@ -105,12 +105,13 @@ Comparison Lowering::compare(const Question& question) {
             operand(question.b, question.size)};
   }
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the trace's writer has seen to it.
-  FlagComparison found = *context_.flags.comparison(context_.shop, question.condition);
+  FlagComparison found = context_.flags.comparison(context_.shop, question.condition).value();
   context_.temporaries.hold(found.a);
   context_.temporaries.hold(found.b);
-  if (found.undo) {
+  context_.temporaries.hold(found.operand);
+  if (found.operation) {
     const Place before = context_.temporaries.take();
-    out_.compute(*found.undo, found.size, before, found.a, found.b);
+    out_.compute(*found.operation, found.size, before, found.a, found.operand);
     found.a = before;
   }
   return found;

@@ -180,13 +180,21 @@ std::optional<FlagComparison> PendingFlags::comparison(const Workshop& shop, Con
   if (plain == b && carry_ == Layer::present) {
     return {{{Of::conjunction, condition == b ? nz : z, 1, place(shop, carry), Place::constant(1)}}};
   }
+  const bool has_two_bits =
+      rotation_ == Layer::present && shop.rules[rotation_rule_].shape == FlagRule::Shape::two_bits;
+  if (has_two_bits && (plain == b || (plain == o && is_rotation_newer_))) {
+    return {{{Of::conjunction, condition == plain ? nz : z, 1, place(shop, rotation),
+              Place::constant(plain == b ? 1 : 2)}}};
+  }
   if (reads_carry && (carry_ != Layer::absent || rotation_ != Layer::absent)) return std::nullopt;
   if (plain != b && count_ == Layer::present) {
     const FlagRule& rule = shop.rules[count_rule_];
     const Place after = place(shop, count);
     if (plain == z || plain == s) return {{{Of::difference, condition, rule.size, after, Place::constant(0)}}};
     if (!reads_overflow || is_rotation_newer_) return std::nullopt;
-    return {{{Of::sum, condition, rule.size, after, Place::constant(rule.step)}, Operation::subtract}};
+    return {{{Of::sum, condition, rule.size, after, Place::constant(rule.step)},
+             Operation::subtract,
+             Place::constant(rule.step)}};
   }
   if (rule_ == 0 || (plain != b && count_ != Layer::absent) || (reads_overflow && rotation_ != Layer::absent)) {
     return std::nullopt;
@@ -204,7 +212,7 @@ std::optional<FlagComparison> PendingFlags::first_layer_comparison(const Worksho
   const Place one = place(shop, first);
   const Place other = place(shop, second);
   const auto compare = [&](Of of, Condition which, std::optional<Operation> undo = {}) {
-    return FlagComparison{{of, which, rule.size, one, other}, undo};
+    return FlagComparison{{of, which, rule.size, one, other}, undo, other};
   };
 
   if (rule.shape == status) {
@@ -214,14 +222,21 @@ std::optional<FlagComparison> PendingFlags::first_layer_comparison(const Worksho
     return {{{Of::conjunction, opposite(is_zero), 4, one, Place::constant(bits[static_cast<u8>(plain) / 2])}}};
   }
   if (plain == p) return std::nullopt;
+  if (rule.shape == zero) return {{{Of::difference, condition, 4, Place::constant(0), Place::constant(0)}}};
+  if (rule.shape == signed_product && (plain == o || plain == b))
+    return compare(Of::product, condition == plain ? o : no);
+  if (rule.shape == product && (plain == o || plain == b)) {
+    return {{{Of::difference, opposite(is_zero), rule.size, one, Place::constant(0)}, Operation::high_product, other}};
+  }
   if (rule.shape == difference) return compare(Of::difference, condition);
   if (rule.shape == conjunction) {
     if (plain == b || plain == o) return std::nullopt;
     return compare(Of::conjunction, plain == be ? is_zero : condition);
   }
   if (plain == z || plain == s) {
-    if (rule.shape == opaque && result_ == none) return std::nullopt;
-    const Place result = rule.shape == opaque ? shop.home(result_) : one;
+    const bool has_result = rule.shape == difference_after || rule.shape == sum_after;
+    if (!has_result && result_ == none) return std::nullopt;
+    const Place result = has_result ? one : shop.home(result_);
     return {{{Of::difference, condition, rule.size, result, Place::constant(0)}}};
   }
   if (rule.shape == difference_after) return compare(Of::difference, condition, Operation::add);

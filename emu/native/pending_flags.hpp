@@ -36,9 +36,10 @@ struct Workshop {
   Place slot(const void* member) const;
 };
 
-// A comparison whose first operand may have to be worked out: it is then `a` after `undo` with `b`.
+// A comparison whose first operand may have to be worked out: it is then `a` after an operation with `operand`.
 struct FlagComparison : Comparison {
-  std::optional<Operation> undo{};
+  std::optional<Operation> operation{};
+  Place operand{};
 };
 
 class PendingFlags {

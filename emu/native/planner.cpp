@@ -59,6 +59,12 @@ bool shift(Recorder& m, const Decoded& instruction) {
   return true;
 }
 
+template <bool is_left>
+bool shift_pair(Recorder& m, const Decoded& instruction) {
+  return when_wide(instruction,
+                   [&]<class T>(T) { ShiftPair<is_left>::run(m, m.operand<T>(0), m.operand<T>(1), m.operand<u8>(2)); });
+}
+
 template <BitChange change>
 bool test_bit(Recorder& m, const Decoded& instruction) {
   const bool reaches_further =
@@ -182,6 +188,8 @@ constexpr auto records = [] {
       {ZYDIS_MNEMONIC_TEST, any_width<Test, 0, 1>},
       {ZYDIS_MNEMONIC_ADC, any_width<Alu<SumWithCarry>, 0, 1>},
       {ZYDIS_MNEMONIC_SBB, any_width<Alu<DifferenceWithBorrow>, 0, 1>},
+      {ZYDIS_MNEMONIC_ADCX, wide<AddInChain<false>, 0, 1>},
+      {ZYDIS_MNEMONIC_ADOX, wide<AddInChain<true>, 0, 1>},
       {ZYDIS_MNEMONIC_INC, any_width<Increment, 0>},
       {ZYDIS_MNEMONIC_DEC, any_width<Decrement, 0>},
       {ZYDIS_MNEMONIC_NEG, any_width<Negate, 0>},
@@ -198,6 +206,8 @@ constexpr auto records = [] {
       {ZYDIS_MNEMONIC_SAR, shift<RightSigned>},
       {ZYDIS_MNEMONIC_ROL, shift<RoundLeft>},
       {ZYDIS_MNEMONIC_ROR, shift<RoundRight>},
+      {ZYDIS_MNEMONIC_SHLD, shift_pair<true>},
+      {ZYDIS_MNEMONIC_SHRD, shift_pair<false>},
       {ZYDIS_MNEMONIC_SHLX, wide<ShiftInto<Left>, 0, 1, 2>},
       {ZYDIS_MNEMONIC_SHRX, wide<ShiftInto<Right>, 0, 1, 2>},
       {ZYDIS_MNEMONIC_SARX, wide<ShiftInto<RightSigned>, 0, 1, 2>},

@@ -26,10 +26,11 @@ class RecordedFlags {
 
   template <Condition condition>
   Truth holds() {
-    plan_.condition = condition;
+    plan_.conditions |= bit_for(condition);
     return {&steps_, Question::Of::flags, condition};
   }
   Truth carry() { return holds<Condition::b>(); }
+  Truth overflow() { return holds<Condition::o>(); }
 
   template <class Rule, class T, class... Same>
   void set(Value<T> first, Same... others) {

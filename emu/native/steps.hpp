@@ -21,7 +21,11 @@ struct FlagRule {
     difference_after,  // The first is the difference, and the second was subtracted.
     sum_after,         // The first is the sum, and the second was added.
     conjunction,
-    status,  // The first has the flags as in RFLAGS, and `less_bit`.
+    zero,  // Of no words: zero minus zero.
+    product,
+    signed_product,
+    two_bits,  // CF and OF.
+    status,    // The first has the flags as in RFLAGS, and `less_bit`.
   };
   static constexpr u32 less_bit = 1 << 3;  // SF differs from OF.
 
@@ -90,6 +94,8 @@ struct Reference {
   Access access = Access::read;
 };
 
+constexpr u16 bit_for(Condition condition) { return 1 << static_cast<u8>(condition); }
+
 // One instruction, ready to be written as host code.
 struct Plan {
   enum class Means : u8 { steps, vector, prefetch, interpreter };
@@ -107,7 +113,7 @@ struct Plan {
   Question branch_question{};
   StepId computed_target = no_step;  // Without one, the target is the instruction's immediate.
 
-  std::optional<Condition> condition{};  // Of the flags that it reads.
+  u16 conditions = 0;  // A bit for each that it reads from the flags.
   bool replaces_flags = false;
   bool can_defer = false;
   u32 written_registers = 0;        // A bit for each, but not for the next.

@@ -16,15 +16,15 @@ constexpr std::size_t stack_size = 256 << 10;
 
 // Costs, as numbers of interpreted instructions. Code is compiled once it has cost about what compiling it does.
 constexpr u32 visit_cost = 64;
-constexpr u32 hot_cost = 3'000;
+constexpr u32 hot_cost = 2'000;
 constexpr u16 hot_visits = hot_cost / visit_cost;
-constexpr u32 commit_cost = 8'000;
+constexpr u32 commit_cost = 12'000;
 
 // Between two stretches. Where native code does less than this, as among x87 instructions, it is better left out.
 constexpr u64 shortest_useful_visit = 24;
 
 // The interpreter gets longer turns for as long as it meets no compiled code, up to this.
-constexpr i64 longest_sample = 1'000;
+constexpr i64 longest_sample = 250;
 
 std::unique_ptr<BackEnd> make_host_back_end(Frame& frame, Core& core) {
 #ifdef __aarch64__
@@ -124,7 +124,7 @@ class Tier final : public Accelerator {
     if (site.kind == Site::Kind::stretch) {
       short_visits_ = retired < shortest_useful_visit ? short_visits_ + 1 : 0;
       if (short_visits_ < 4 || is_eager_) return run_stretch(site);
-      interpreter_.interpret(std::min(longest_sample, interpreter_.spare_budget()));
+      interpreter_.interpret(std::min(4 * longest_sample, interpreter_.spare_budget()));
       return find_code(false);
     }
     if (site.kind != Site::Kind::interpret && (++site.visits % hot_visits == 0 || is_eager_))

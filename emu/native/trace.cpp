@@ -112,11 +112,11 @@ void TraceReader::find_flag_needs() {
   for (std::size_t i = trace_.plans.size(); i-- > 0;) {
     const Plan& plan = trace_.plans[i];
     trace_.roles[i].needs_flags =
-        plan.can_leave() || plan.condition || (!plan.replaces_flags && trace_.are_flags_observed_after(i));
+        plan.can_leave() || plan.conditions != 0 || (!plan.replaces_flags && trace_.are_flags_observed_after(i));
     const bool passes_flags =
         !plan.replaces_flags && plan.flow == Plan::Flow::next && plan.means != Plan::Means::interpreter;
     trace_.roles[i].reads_flags =
-        plan.condition || (passes_flags && i + 1 < trace_.roles.size() && trace_.roles[i + 1].reads_flags);
+        plan.conditions != 0 || (passes_flags && i + 1 < trace_.roles.size() && trace_.roles[i + 1].reads_flags);
   }
 }
 

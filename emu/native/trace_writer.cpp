@@ -77,7 +77,7 @@ void TraceWriter::write_entry(std::size_t index) {
 void TraceWriter::write_instruction(std::size_t index) {
   const Plan& plan = trace_.plans[index];
   temporaries_.start_instruction(plan);
-  if (plan.condition) make_readable(*plan.condition);
+  make_readable(plan.conditions);
   std::array<Place, 2> memory;
   for (std::size_t i = 0; i < plan.reference_count; ++i) {
     memory[i] = accesses_.locate(index, plan.references[i], may_share_checks_);
@@ -139,12 +139,14 @@ void TraceWriter::write_stretch(std::size_t index) {
   knows_float_mode_ = false;
 }
 
-// Sees to it that a host comparison can answer for the condition.
-void TraceWriter::make_readable(Condition condition) {
-  if (flags_.comparison(shop_, condition)) return;
+// Sees to it that a host comparison can answer for each of the conditions.
+void TraceWriter::make_readable(u16 conditions) {
+  u32 left = conditions;
+  while (left != 0 && flags_.comparison(shop_, Condition(std::countr_zero(left)))) left &= left - 1;
+  if (left == 0) return;
   flags_.store(shop_);
   temporaries_.forget_all();
-  const bool is_carry = condition == Condition::b || condition == Condition::nb;
+  const bool is_carry = conditions == bit_for(Condition::b) || conditions == bit_for(Condition::nb);
   if (!is_carry || !flags_.may_have_stored_carry()) {
     go_through_site(Site::Kind::status, address_, [this](Label label) { out_.jump(label); });
     flags_ = PendingFlags::stored_status(shop_.rules);

@@ -36,7 +36,7 @@ class TraceWriter {
   void write_computed(const Plan& plan, Lowering& lowering);
   void write_sites();
 
-  void make_readable(Condition condition);
+  void make_readable(u16 conditions);
   void charge(u64 target, u64 resume_at, i16 still_to_retire);
   bool may_pass_flags(u64 target) const;
   Destination destination(u64 address) const;

@@ -5,19 +5,6 @@
 namespace rex64::emu {
 namespace {
 
-// ADCX and ADOX: two chains of additions that each use one flag as their carry.
-template <bool uses_overflow>
-struct AddInChain {
-  template <class To, class T = ValueOf<To>>
-  static void run(Machine auto& m, To to, auto from) {
-    const bool carry = m.flags.carry();
-    const bool overflow = m.flags.overflow();
-    const auto [sum, carry_out] = add_with_carry<T>(m.read(to), m.read(from), uses_overflow ? overflow : carry);
-    m.write(to, sum);
-    m.flags.set_carry_and_overflow(uses_overflow ? carry : carry_out, uses_overflow ? carry_out : overflow);
-  }
-};
-
 template <class Definition>
 constexpr auto& basic_forms = joined<updating_forms<Definition, Reg>, updating_forms<Definition, Imm>>;
 

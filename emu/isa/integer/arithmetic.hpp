@@ -75,6 +75,25 @@ struct DifferenceWithBorrow {
   }
 };
 
+// The rule for a word that has CF and OF as its lowest two bits.
+struct CarryAndOverflow {
+  static constexpr FlagGroup sets = FlagGroup::carry_and_overflow;
+  REX64_INLINE static void set_flags(Flags& flags, auto bits) { flags.set_carry_and_overflow(bits & 1, bits & 2); }
+};
+
+// ADCX and ADOX: two chains of additions that each use one flag as their carry.
+template <bool uses_overflow>
+struct AddInChain {
+  template <class To, class T = ValueOf<To>>
+  static void run(Machine auto& m, To to, auto from) {
+    const T carry = m.flags.carry();
+    const T overflow = m.flags.overflow();
+    const auto [sum, carry_out] = add_with_carry<T>(m.read(to), m.read(from), uses_overflow ? overflow : carry);
+    m.write(to, sum);
+    m.flags.template set<CarryAndOverflow>(uses_overflow ? carry | carry_out << 1 : carry_out | overflow << 1);
+  }
+};
+
 template <class Operation>
 struct Alu {
   static constexpr FlagUse flag_use = Operation::flag_use;

@@ -5,34 +5,6 @@
 namespace rex64::emu {
 namespace {
 
-// SHLD and SHRD. Past 16 bits a 16-bit shift is undefined; we go on shifting in the second operand.
-template <bool is_left>
-struct ShiftPair {
-  static constexpr FlagUse flag_use = FlagUse::updates;
-  template <class To, class T = ValueOf<To>>
-  static void run(Machine auto& m, To to, auto from, auto amount) {
-    const T value = m.read(to);
-    const T fill = m.read(from);
-    const u32 count = masked_count<T>(m.read(amount));
-    const T result = shifted(value, fill, count);
-    m.write(to, result);
-    if (count == 0) return;
-    const T last = shifted(value, fill, count - 1);
-    m.flags.set_result(result, is_left ? top_bit(last) : last & 1, top_bit(last) != top_bit(result));
-  }
-
- private:
-  template <class T>
-  REX64_INLINE static T shifted(T value, T fill, u32 count) {
-    if (count >= bits_in<T>) value = fill;
-    count %= bits_in<T>;
-    if (count == 0) return value;
-    const u32 rest = bits_in<T> - count;
-    return is_left ? Left::of<T>(value, count) | Right::of<T>(fill, rest)
-                   : Right::of<T>(value, count) | Left::of<T>(fill, rest);
-  }
-};
-
 // RCL and RCR.
 template <bool is_left>
 void rotate_through_carry(CarefulMachine& m, const Decoded& instruction) {

@@ -93,6 +93,39 @@ struct Shift {
   }
 };
 
+// SHLD and SHRD. Past 16 bits a 16-bit shift is undefined; we go on shifting in the second operand.
+template <bool is_left>
+struct ShiftPair {
+  static constexpr FlagUse flag_use = FlagUse::updates;
+  static constexpr bool shows_result = true;
+  template <class To, class T = ValueOf<To>>
+  static void run(Machine auto& m, To to, auto from, auto amount) {
+    const T value = m.read(to);
+    const T fill = m.read(from);
+    const T count = masked_count<T>(m.read(amount));
+    m.flags.template set_if<ShiftPair>(count != 0, value, count, fill);
+    m.write(to, shifted(value, fill, count));
+  }
+  template <class T>
+  REX64_INLINE static void set_flags(Flags& flags, T value, T count, T fill) {
+    const T result = shifted(value, fill, count);
+    const T last = shifted<T>(value, fill, count - 1);
+    flags.set_result(result, is_left ? top_bit(last) : last & 1, top_bit(last) != top_bit(result));
+  }
+
+ private:
+  // In two steps, so that a count of zero shifts all of `fill` out.
+  template <class T>
+  REX64_INLINE static T shifted(T value, T fill, T count) {
+    if constexpr (bits_in<T> == 16) {
+      if (count >= 16) return shifted<T>(fill, fill, count - 16);
+    }
+    const T rest = count ^ (bits_in<T> - 1);
+    return is_left ? Left::of(value, count) | Right::of<T>(fill >> 1, rest)
+                   : Right::of(value, count) | Left::of<T>(fill << 1, rest);
+  }
+};
+
 // SHLX, SHRX, SARX and RORX.
 template <class Kind>
 struct ShiftInto {

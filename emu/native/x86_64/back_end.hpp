@@ -7,7 +7,7 @@
 
 namespace rex64::emu::native {
 
-// RSP points to the frame and never moves, RAX is the back end's own, and R15 is the budget. Ten guest registers and
+// RSP points into the frame and never moves, RAX is the back end's own, and R15 is the budget. Ten guest registers and
 // three temporaries take the rest. The guest's vector registers and MXCSR are the host's.
 class X86BackEnd final : public Assembling<asmjit::x86::Assembler, asmjit::Arch::kX64> {
  public:
@@ -46,6 +46,9 @@ class X86BackEnd final : public Assembling<asmjit::x86::Assembler, asmjit::Arch:
   void vector(const Decoded& instruction, const VectorOperands& operands, Label give_up) override;
 
  private:
+  // RSP is this far into the frame. SHRX then takes it for the number of bits in a page offset, which saves an
+  // instruction at each look at the TLB.
+  static constexpr i32 frame_bias = std::countr_zero(page_size);
   static constexpr Place scratch{Place::Kind::reg, rax};
 
   // The second look of look_up(), which lies out of the way.
@@ -64,10 +67,10 @@ class X86BackEnd final : public Assembling<asmjit::x86::Assembler, asmjit::Arch:
   static asmjit::x86::Gp sized(u8 number, u8 size);
   static asmjit::Operand sized(Place place, u8 size);
   asmjit::x86::Mem in_frame(const void* member, u32 size = 8) const {
-    return asmjit::x86::ptr(asmjit::x86::rsp, offset_of(member), size);
+    return asmjit::x86::ptr(asmjit::x86::rsp, offset_of(member) - frame_bias, size);
   }
   asmjit::x86::Mem by_scratch(const void* array) const {
-    return asmjit::x86::qword_ptr(asmjit::x86::rsp, asmjit::x86::rax, 3, offset_of(array));
+    return asmjit::x86::qword_ptr(asmjit::x86::rsp, asmjit::x86::rax, 3, offset_of(array) - frame_bias);
   }
 
   void load(u8 size, Place to_register, Place from);

@@ -98,7 +98,7 @@ const u8* X86BackEnd::write_doors(Dispatcher dispatcher, void* context) {
   as_.bind(resume);
   as_.mov(x86::rcx, x86::rax);
   as_.mov(x86::rax, asmjit::Imm(&frame_));
-  as_.mov(x86::rsp, x86::rax);
+  as_.lea(x86::rsp, x86::ptr(x86::rax, frame_bias));
   load_guest();
 
   way_out_ = here();
@@ -123,9 +123,8 @@ void X86BackEnd::leave(u32 site, bool through_cell) {
 }
 
 void X86BackEnd::find_slot(u8 address) {
-  static_assert(Tlb::entry_count == 1 << 16);
-  as_.rorx(x86::eax, x86::gpd(address), std::countr_zero(page_size));
-  as_.movzx(x86::eax, x86::ax);
+  static_assert(Tlb::entry_count * page_size == u64{1} << 32);
+  as_.shrx(x86::eax, x86::gpd(address), x86::esp);
 }
 
 void X86BackEnd::prefetch(u8 temporary, const AddressSum& address) {

@@ -20,7 +20,7 @@ x86::Gp X86BackEnd::sized(u8 number, u8 size) {
 asmjit::Operand X86BackEnd::sized(Place place, u8 size) {
   if (place.is_register()) return sized(place.number, size);
   if (place.is_constant()) return asmjit::Imm(place.value);
-  return x86::ptr(x86::gpq(place.number), static_cast<i32>(place.value), size);
+  return x86::ptr(x86::gpq(place.number), static_cast<i32>(place.value) - (place.number == rsp ? frame_bias : 0), size);
 }
 
 // Never a narrow write, which would wait for the register's old value, and never a change to the flags.
@@ -174,6 +174,7 @@ void X86BackEnd::compute(Operation operation, u8 size, Place to, Place a, Place 
 
 void X86BackEnd::add_up(u8 size, Place to, const AddressSum& sum) {
   auto [base, index, shift, displacement] = sum;
+  if (base == Place::reg(rsp)) displacement -= frame_bias;
   if (!base && !index) return move(size, to, Place::constant(displacement));
   if (!fits_32_bits(displacement)) {
     add_up(8, to, {base, index, shift, displacement / 2});
@@ -200,6 +201,10 @@ void X86BackEnd::add_up(u8 size, Place to, const AddressSum& sum) {
 
 x86::CondCode X86BackEnd::compare(const Comparison& comparison) {
   auto [of, condition, size, a, b] = comparison;
+  if (of == Comparison::Of::product) {
+    combine(Inst::kIdImul, size, scratch, a, b);
+    return x86::CondCode(condition);
+  }
   if (of == Comparison::Of::conjunction && (a.is_constant() || b.is_in_memory())) std::swap(a, b);
   if (of == Comparison::Of::sum || a.is_constant() || (a.is_in_memory() && b.is_in_memory())) {
     if (of == Comparison::Of::conjunction && !a.is_constant()) {
