@@ -34,6 +34,7 @@ add_subdirectory(tools/trace)
 add_subdirectory(tools/inspect)
 add_subdirectory(tools/count)
 add_subdirectory(tools/compare)
+add_subdirectory(tools/debug)
 add_subdirectory(tools/cli)
 include(cmake/Package.cmake)
 

@@ -1,6 +1,6 @@
 add_executable(rex64 command_line.cpp compare_command.cpp count_options.cpp main.cpp status_file.cpp)
 target_link_libraries(rex64 PRIVATE rex64::rex64 CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
-target_link_libraries(rex64 PRIVATE rex64_compare rex64_count rex64_inspect rex64_trace rex64_program)
+target_link_libraries(rex64 PRIVATE rex64_compare rex64_count rex64_debug rex64_inspect rex64_trace rex64_program)
 rex64_warnings(rex64)
 # None of this is hot, and its libraries are all templates: optimising less halves the time to build it.
 target_compile_options(rex64 PRIVATE $<$<CONFIG:Release>:-O1>)

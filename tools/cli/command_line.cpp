@@ -10,6 +10,7 @@
 #include <map>
 
 #include "count_options.hpp"
+#include "debug_options.hpp"
 #include "option_kinds.hpp"
 #include "rex64/machine.hpp"
 
@@ -20,6 +21,7 @@ constexpr const char* footer = R"(Examples:
   rex64 ./hello                         Run a program; it needs no execute bit
   rex64 busybox sort big.txt            Find one in PATH, and pass it arguments
   rex64 trace ./hello                   Show what it does (see rex64 trace --help)
+  rex64 debug ./hello                   Debug it, backwards too, in GDB or LLDB
   rex64 inspect ./hello                 Show how the file becomes a process
   rex64 count ./hello                   Count its instructions, the same each time
   rex64 compare old.json new.json       Show what changed between two counts
@@ -114,8 +116,10 @@ void add_machine_options(CLI::App& app, Request& request) {
       ->envname("REX64_ENGINE")
       ->type_name("NAME");
   add_sysroot_option(app, options);
-  app.add_flag("--stats", request.prints_statistics, "Print counts to standard error at the end");
-  app.add_option("--status-file", request.status_file, "Write why the run ended to FILE, as JSON")->type_name("FILE");
+  if (!request.debug) {
+    app.add_flag("--stats", request.prints_statistics, "Print counts to standard error at the end");
+    app.add_option("--status-file", request.status_file, "Write why the run ended to FILE, as JSON")->type_name("FILE");
+  }
   add_determinism_options(app, options);
 }
 
@@ -216,6 +220,7 @@ struct Subcommand {
 
 Subcommand subcommand_of(const Request& request) {
   if (request.trace) return {"trace", "Runs an x86-64 Linux program, and shows what it does.", trace_footer};
+  if (request.debug) return {"debug", "Runs an x86-64 Linux program under GDB or LLDB.", debug_footer};
   if (request.inspection) return {"inspect", "Shows how an x86-64 Linux program becomes a process.", inspect_footer};
   if (request.counting) return {"count", "Runs an x86-64 Linux program, and counts what it does.", count_footer};
   return {"", "Runs an x86-64 Linux program.", footer};
@@ -226,6 +231,7 @@ Subcommand subcommand_of(const Request& request) {
 std::optional<Request> parse_command_line(std::vector<std::string> words) {
   Request request;
   if (!words.empty() && words.front() == "trace") request.trace.emplace();
+  if (!words.empty() && words.front() == "debug") request.debug.emplace();
   if (!words.empty() && words.front() == "inspect") request.inspection.emplace();
   if (!words.empty() && words.front() == "count") {
     request.counting.emplace();
@@ -251,6 +257,7 @@ std::optional<Request> parse_command_line(std::vector<std::string> words) {
     app.prefix_command();
     if (request.trace) add_trace_options(app, *request.trace);
     if (request.counting) add_count_options(app, *request.counting);
+    if (request.debug) add_debug_options(app, *request.debug);
     add_machine_options(app, request);
     add_confinement_options(app, request.options);
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "count.hpp"
+#include "debug.hpp"
 #include "inspect.hpp"
 #include "rex64/options.hpp"
 #include "trace.hpp"
@@ -19,6 +20,7 @@ struct Request {
   std::string status_file;
   std::optional<trace::Settings> trace;
   std::optional<count::Settings> counting;
+  std::optional<debug::Settings> debug;
   std::optional<inspect::Settings> inspection;
 };
 

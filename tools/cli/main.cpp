@@ -99,6 +99,7 @@ int main(int argc, char** argv) {
   try {
     if (argc > 1 && argv[1] == std::string_view("compare")) return run_compare({argv + 2, argv + argc});
     const auto request = parse_command_line({argv + std::min(argc, 1), argv + argc});
+    if (request && request->debug) return rex64::debug::debug(request->options, request->command, *request->debug);
     if (request && !request->inspection) run(*request);
     if (request) rex64::inspect::inspect(request->command, request->options, *request->inspection);
     return 0;
