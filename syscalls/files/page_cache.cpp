@@ -62,7 +62,6 @@ class CachedFile final : public FileContents {
       changed_ = status->changed;
     }
     for (const auto& [start, window] : windows_) std::ignore = file_->restore(*window);
-    copies_.forget_from(size());
     std::ignore = write_back(offsets);
     reload(offsets);
   }
@@ -136,7 +135,7 @@ class CachedFile final : public FileContents {
   bool is_writable_ = false;
   bool has_lent_ = false;
   std::map<u64, std::unique_ptr<host::Mapping>> windows_;
-  PageCopies copies_;
+  PageCopies copies_{*this};
 };
 
 std::shared_ptr<CachedFile> PageCache::find(host::FileId id) const {

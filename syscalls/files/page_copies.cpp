@@ -5,24 +5,26 @@
 
 namespace rex64::sys {
 
-void PageCopies::remember(u64 offset, std::span<u8> page) {
-  Copy& copy = pages_[offset];
-  copy.page = page;
-  if (allows_stores_) copy.as_in_file.assign(page.begin(), page.end());
+void PageCopies::remember(u64 offset, std::span<const u8> page) {
+  std::vector<u8>& as_in_file = as_in_file_[offset];
+  if (allows_stores_) as_in_file.assign(page.begin(), page.end());
 }
 
 void PageCopies::allow_stores() {
   allows_stores_ = true;
-  for (const auto& [offset, copy] : pages_) remember(offset, copy.page);
+  for (const auto& [offset, nothing] : as_in_file_) {
+    if (const emu::Frame* const frame = pages_.resident_frame(offset)) remember(offset, {frame->bytes, emu::page_size});
+  }
 }
 
 Result<> PageCopies::write_back(host::File& file, emu::Range offsets) {
   if (!allows_stores_) return {};
-  for (auto it = pages_.lower_bound(emu::page_floor(offsets.start)); it != pages_.end() && it->first < offsets.end;
-       ++it) {
-    auto& [page, as_in_file] = it->second;
-    if (std::equal(page.begin(), page.end(), as_in_file.begin())) continue;
-    const u64 offset = it->first;
+  auto it = as_in_file_.lower_bound(emu::page_floor(offsets.start));
+  for (; it != as_in_file_.end() && it->first < offsets.end; ++it) {
+    auto& [offset, as_in_file] = *it;
+    const emu::Frame* const frame = pages_.resident_frame(offset);
+    if (!frame || std::equal(as_in_file.begin(), as_in_file.end(), frame->bytes)) continue;
+    const std::span<u8> page(frame->bytes, emu::page_size);
     std::size_t first = 0;
     auto end = std::size_t(std::clamp(REX64_TRY(file.status()).size, offset, offset + page.size()) - offset);
     while (first < end && page[first] == as_in_file[first]) ++first;

@@ -4,16 +4,17 @@
 #include <map>
 #include <vector>
 
-#include "emu/memory/paging.hpp"
+#include "emu/memory/memory_object.hpp"
 #include "host/file.hpp"
 
 namespace rex64::sys {
 
 class PageCopies {
  public:
-  // The page has just been read from the file. It has to stay where it is until it is forgotten.
-  void remember(u64 offset, std::span<u8> page);
-  void forget_from(u64 offset) { pages_.erase(pages_.lower_bound(offset), pages_.end()); }
+  explicit PageCopies(const emu::MemoryObject& pages) : pages_(pages) {}
+
+  // The page has just been read from the file.
+  void remember(u64 offset, std::span<const u8> page);
 
   void allow_stores();
   bool allows_stores() const { return allows_stores_; }
@@ -21,13 +22,10 @@ class PageCopies {
   Result<> write_back(host::File& file, emu::Range offsets);
 
  private:
-  // Stores are found by comparing, so they cost the guest nothing, and a page that was only read is never written.
-  struct Copy {
-    std::span<u8> page;
-    std::vector<u8> as_in_file;  // Empty until stores are allowed.
-  };
-
-  std::map<u64, Copy> pages_;  // By offset.
+  const emu::MemoryObject& pages_;
+  // By offset, and empty until stores are allowed. Stores are found by comparing with these, so they cost the guest
+  // nothing, and a page that was only read is never written.
+  std::map<u64, std::vector<u8>> as_in_file_;
   bool allows_stores_ = false;
 };
 
