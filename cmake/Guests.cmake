@@ -17,7 +17,7 @@ if(REX64_GUEST_CC MATCHES "clang[^/]*$")
   set(clang_builds_guests ON)
   set(guest_root ${cache}/guest-libraries/x86_64-conda-linux-gnu/sysroot)
   set(guest_options --target=x86_64-conda-linux-gnu --sysroot=${guest_root} --gcc-toolchain=${cache}/guest-libraries
-                    -fuse-ld=lld -Qunused-arguments)
+                    -fuse-ld=lld -Qunused-arguments -Dnoipa=noinline,used) # That is its nearest to GCC's attribute.
   set(guest_library_folders ${guest_root}/lib64 ${cache}/guest-libraries/lib)
 elseif(NOT host_runs_guests)
   set(guest_library_folders /usr/x86_64-linux-gnu/lib)

@@ -8,12 +8,12 @@ char b[] = "abcdef";                 // .data
 char* p = b + 3;                     // .data: the linker knows where b will be, and does the addition.
 int zeroes[100000];                  // .bss
 
-extern char etext[], edata[], end[];  // The linker's marks for the ends of the code, of .data and of .bss.
-extern char __data_start[];
+extern char edata[], end[];  // The linker's marks for the ends of .data and of .bss.
+extern char __executable_start[], __data_start[];
 
 static const char* section_of(const void* variable) {
   const char* address = variable;
-  if (address < etext || address >= end) return "elsewhere";
+  if (address < __executable_start || address >= end) return "elsewhere";
   return address < __data_start ? ".rodata" : address < edata ? ".data" : ".bss";
 }
 

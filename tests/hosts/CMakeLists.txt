@@ -1,5 +1,5 @@
 rex64_test(hosts USES rex64_test_support)
-target_compile_definitions(hosts_test PRIVATE REX64_SYSROOT="${guest_sysroot}")
+target_compile_definitions(hosts_test PRIVATE REX64_SYSROOT="${guest_sysroot}" REX64_NATIVE="$<TARGET_FILE:rex64>")
 
 # A program of the host's own. On x86-64 Linux, where every other program is a guest, that is a 32-bit one.
 add_executable(host_tool host_tool.c)
@@ -38,3 +38,8 @@ rex64_warnings(rex64_posix)
 add_test(NAME hosts.big_endian_is_refused
          COMMAND ${CMAKE_COMMAND} -DCMAKE_CXX_BYTE_ORDER=BIG_ENDIAN -P ${PROJECT_SOURCE_DIR}/cmake/ByteOrder.cmake)
 set_tests_properties(hosts.big_endian_is_refused PROPERTIES PASS_REGULAR_EXPRESSION "needs a little-endian host")
+
+if(clang_builds_guests)
+  file(STRINGS gcc-guests.txt left_out REGEX "^[^#]")
+  file(WRITE ${PROJECT_BINARY_DIR}/CTestCustom.cmake "set(CTEST_CUSTOM_TESTS_IGNORE ${left_out})\n")
+endif()
