@@ -30,6 +30,21 @@ TEST_F(EveryHost, KeepsAMappedStoreWhenALimitEndsTheGuest) {
   EXPECT_EQ(read_file(file), "Store");
 }
 
+TEST_F(EveryHost, CountsAsTheNativeBuildDoes) {
+  const auto stacks = [](const std::string& rex64, const Words& program) {
+    const ScratchFolder folder;
+    Words command{rex64, "count", "--folded", "stacks"};
+    command.insert(command.end(), program.begin(), program.end());
+    const Outcome outcome = run(command, {.input = "pear\napple\n", .folder = folder.path()});
+    EXPECT_EQ(outcome.ending(), "status 0") << outcome.errors;
+    return outcome.output + read_file(folder.path() + "/stacks");
+  };
+  const std::string script = "sort > a; mkdir d; seq 500 | gzip > d/b; sleep 5 & ls -l a d; zcat d/b | tail -n 1; wait";
+  for (const Words& program : {Words{busybox(), "sh", "-ec", script}, Words{REX64_GUESTS "/mapped_stores"}}) {
+    EXPECT_EQ(stacks(rex64_path(), program), stacks(REX64_NATIVE, program)) << program[0];
+  }
+}
+
 TEST_F(EveryHost, RunsPythonFromASysroot) {
   const std::string script = R"(
 import os, signal, subprocess, sys, threading, zlib
