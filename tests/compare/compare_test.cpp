@@ -170,14 +170,15 @@ TEST_F(Compare, ReadsTextAsShellsAndEditorsSaveIt) {
 }
 
 TEST_F(Compare, FindsTheFunctionThatGrewBetweenTwoBuilds) {
-  ASSERT_EQ(rex64({"count", "-o", "old.json", REX64_GUESTS "/small"}).status, 0);
-  ASSERT_EQ(rex64({"count", "-o", "new.json", REX64_GUESTS "/large"}).status, 0);
+  const std::string small = REX64_GUESTS "/small", large = REX64_GUESTS "/large";
+  ASSERT_EQ(rex64({"count", "-o", "old.json", small}).status, 0);
+  ASSERT_EQ(rex64({"count", "-o", "new.json", large}).status, 0);
   const Outcome outcome = rex64({"compare", "old.json", "new.json", "--max-increase", "1%"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_NE(outcome.output.find("%  grows\n"), std::string::npos) << outcome.output;
   EXPECT_EQ(outcome.output.find("stays"), std::string::npos) << outcome.output;
 
-  ASSERT_EQ(rex64({"count", "--seed", "7", "-o", "new.json", REX64_GUESTS "/small"}).status, 0);
+  ASSERT_EQ(rex64({"count", "--seed", "7", "-o", "new.json", small}).status, 0);
   expect_refusal(rex64({"compare", "old.json", "new.json"}), "seed was '0' and is now '7'");
 }
 

@@ -10,12 +10,11 @@ class Determinism : public testing::Test {
  protected:
   // In the script, `steady` runs a guest and then prints its instruction count. Errors come with the output.
   std::string shell(const std::string& script) const {
-    const std::string start = R"sh(exec 2>&1; rex64=$1 senses=$2 terminal=$3 top=$PWD
+    const std::string start = R"sh(exec 2>&1; rex64=$1 senses=$2/senses terminal=$3/terminal.py top=$PWD
       steady() { "$rex64" --deterministic --status-file "$top/status" "$@"; grep -o '"instructions":[0-9]*' "$top/status"; }
     )sh";
     const Outcome outcome =
-        run({"sh", "-c", start + script, "sh", rex64_path(), REX64_GUESTS "/senses", REX64_SOURCES "/terminal.py"},
-            {.folder = folder_.path()});
+        run({"sh", "-c", start + script, "sh", rex64_path(), REX64_GUESTS, REX64_SOURCES}, {.folder = folder_.path()});
     EXPECT_FALSE(outcome.timed_out);
     return outcome.output;
   }
@@ -68,6 +67,11 @@ TEST_F(Determinism, TheTimestampCounterCountsInstructions) {
 TEST_F(Determinism, TracingMakesNoDifference) {
   EXPECT_EQ(shell("$rex64 --deterministic $senses schedule timestamps"),
             shell("$rex64 trace --deterministic --show syscalls,pages -o trace $senses schedule timestamps"));
+}
+
+TEST_F(Determinism, TheEngineMakesNoDifference) {
+  EXPECT_EQ(shell("steady --engine interpreter $senses schedule timestamps"),
+            shell("steady --engine native $senses schedule timestamps"));
 }
 
 TEST_F(Determinism, WaitingTakesNoRealTime) {

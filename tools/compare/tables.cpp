@@ -112,6 +112,7 @@ class Page {
 
   std::string details(const Benchmark& benchmark) const {
     std::vector<Row> rows;
+    rows.reserve(benchmark.functions.size());
     for (const FunctionChange& function : benchmark.functions) {
       rows.push_back(
           row_of(function.self, name(function.name) + (function.module.empty() ? "" : " in " + name(function.module))));
