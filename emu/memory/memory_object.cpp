@@ -40,11 +40,12 @@ Frame* MemoryObject::frame_at(u64 offset) {
 
   u8* const lent = lend(offset);
   Frame* const frame = lent ? memory_.borrow(lent) : memory_.allocate_zeroed();
-  frames_.emplace(offset, frame);  // First, so that load() can tell a frame from the buffer of read().
-  if (lent || load(offset, {frame->bytes, page_size})) return frame;
-  frames_.erase(offset);
-  memory_.release(frame);
-  return nullptr;
+  if (!lent && !load(offset, {frame->bytes, page_size})) {
+    memory_.release(frame);
+    return nullptr;
+  }
+  frames_.emplace(offset, frame);
+  return frame;
 }
 
 void MemoryObject::resize(u64 size) {

@@ -126,7 +126,7 @@ class CachedFile final : public FileContents {
 
   bool load(u64 offset, std::span<u8> page) override {
     if ((is_writable_ && !holds_stores()) || file_->read({&page, 1}, offset).value_or(0) == 0) return false;
-    if (resident_frame(offset)) copies_.remember(offset, page);
+    copies_.remember(offset, page);
     return true;
   }
 
