@@ -107,6 +107,4 @@ class Output {
   std::size_t used_ = 0;
 };
 
-using rex64::printable;
-
 }  // namespace rex64::trace
