@@ -88,7 +88,7 @@ Stop Run::advance(u64 instructions) {
 }
 
 void Run::give_signals(const std::map<int, int>& signals) {
-  for (const auto [tid, signal] : signals) {
+  for (const auto& [tid, signal] : signals) {
     // No shell would continue the guest, and the debugger's stop has done what the signal is for.
     if (signal < sigstop || signal > sigttou) machine_.control().give_signal(tid, signal);
   }
