@@ -135,6 +135,8 @@ class BackEnd {
   virtual void extend(u8 size, Place to, u8 from_size, Place from, bool is_signed) = 0;  // To 4 or 8 bytes.
   virtual void compute(Operation operation, u8 size, Place to, Place a, Place b) = 0;
   virtual void add_up(u8 size, Place to, const AddressSum& sum) = 0;  // 4 or 8 bytes.
+  // 4 or 8 bytes. `carry` is a temporary of 0 or 1, which gets the carry out.
+  virtual void add_with_carry(u8 size, Place to, Place a, Place b, Place carry) = 0;
   virtual void set_if(u8 size, Place to, const Comparison& comparison) = 0;
   virtual void select(u8 size, Place to, const Comparison& comparison, Place yes, Place no) = 0;  // No constants.
 

@@ -11,7 +11,7 @@ template <int step>
 struct Count;
 template <bool is_signed>
 struct Product;
-struct CarryAndOverflow;
+struct OverflowOnly;
 
 namespace native {
 
@@ -22,7 +22,7 @@ template <bool is_signed>
 inline constexpr auto shape_of<Product<is_signed>> =
     is_signed ? FlagRule::Shape::signed_product : FlagRule::Shape::product;
 template <>
-inline constexpr auto shape_of<CarryAndOverflow> = FlagRule::Shape::two_bits;
+inline constexpr auto shape_of<OverflowOnly> = FlagRule::Shape::overflow;
 template <class Rule>
 inline constexpr i8 step_of = 0;
 template <int step>

@@ -98,11 +98,11 @@ Place Lowering::destination(StepId id, const Step* write) {
   return state.place = context_.temporaries.take();
 }
 
-Comparison Lowering::compare(const Question& question) {
+FlagComparison Lowering::compare(const Question& question) {
   if (question.of != Question::Of::flags) {
     const auto of = question.of == Question::Of::difference ? Comparison::Of::difference : Comparison::Of::conjunction;
-    return {of, question.condition, question.size, operand(question.a, question.size),
-            operand(question.b, question.size)};
+    return {{of, question.condition, question.size, operand(question.a, question.size),
+            operand(question.b, question.size)}};
   }
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the trace's writer has seen to it.
   FlagComparison found = context_.flags.comparison(context_.shop, question.condition).value();
@@ -140,6 +140,9 @@ Place Lowering::evaluate(StepId id, const Step* write) {
       out_.compute(step.operation, size, destination(id, write), a, b);
       break;
     }
+    case Kind::add_with_carry:
+      add_with_carry(id, write);
+      break;
     case Kind::select: {
       const Place yes = operand(first, size, false);
       const Place no = operand(second, size, false);
@@ -148,11 +151,26 @@ Place Lowering::evaluate(StepId id, const Step* write) {
       break;
     }
     default: {
-      const Comparison comparison = compare(step.question);
-      out_.set_if(size, destination(id, write), comparison);
+      const FlagComparison comparison = compare(step.question);
+      const bool is_the_bit = comparison.is_of_bit && comparison.condition == Condition::nz && size >= 4;
+      if (is_the_bit && !write) context_.temporaries.release(comparison.a);
+      const Place to = destination(id, write);
+      is_the_bit ? out_.extend(size, to, 1, comparison.a, false) : out_.set_if(size, to, comparison);
     }
   }
   return states_[id].place;
+}
+
+// The carry in is a temporary that has no other use, and it becomes the carry out.
+void Lowering::add_with_carry(StepId id, const Step* write) {
+  const auto [first, second, third] = steps_[id].inputs;
+  const u8 size = steps_[id].size;
+  const Place carry = states_[third].place;
+  states_[third].is_temporary = false;
+  states_[id + 1].place = carry;
+  const Place a = operand(first, size);
+  const Place b = operand(second, size);
+  out_.add_with_carry(size, destination(id, write), a, b, carry);
 }
 
 Place Lowering::place_of(const Step& write) const {

@@ -27,7 +27,7 @@ class Lowering {
   std::pair<u8, u8> computed_target();
   void perform();
   // After perform().
-  Comparison compare(const Question& question);
+  FlagComparison compare(const Question& question);
 
  private:
   struct State {
@@ -45,6 +45,7 @@ class Lowering {
   Place evaluate(StepId id, const Step* write = nullptr);
   Place operand(StepId id, u8 size, bool allows_constant = true);
   Place destination(StepId id, const Step* write);
+  void add_with_carry(StepId id, const Step* write);
   void used(StepId id);
   void to_temporary(StepId id, u8 size);
 

@@ -38,6 +38,7 @@ struct Workshop {
 
 // A comparison whose first operand may have to be worked out: it is then `a` after an operation with `operand`.
 struct FlagComparison : Comparison {
+  bool is_of_bit = false;  // `a` is a byte of 0 or 1, and is compared with zero.
   std::optional<Operation> operation{};
   Place operand{};
 };

@@ -24,7 +24,7 @@ struct FlagRule {
     zero,  // Of no words: zero minus zero.
     product,
     signed_product,
-    two_bits,  // CF and OF.
+    overflow,  // The word is OF.
     status,    // The first has the flags as in RFLAGS, and `less_bit`.
   };
   static constexpr u32 less_bit = 1 << 3;  // SF differs from OF.
@@ -61,6 +61,8 @@ struct Step {
     address,  // inputs[0] + (inputs[1] << number) + constant.
     extend,   // From `number` bytes. An operation of signed_shift_right extends the sign.
     compute,
+    add_with_carry,
+    carry_out,  // Of the step before, which is always needed first.
     select,
     truth,
     // Effects.

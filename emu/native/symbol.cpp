@@ -119,6 +119,12 @@ Truth compare(Condition condition, u8 size, Symbol a, Symbol b) {
   return {list, Question::Of::difference, condition, size, a, b};
 }
 
+std::pair<Symbol, Symbol> sum_and_carry(u8 size, Symbol a, Symbol b, Symbol carry) {
+  StepList& list = *carry.list;
+  const Symbol sum = list.add({.kind = Step::Kind::add_with_carry, .size = size, .inputs = {list.id_of(a), list.id_of(b), list.id_of(carry)}});
+  return {sum, list.add({.kind = Step::Kind::carry_out})};
+}
+
 Symbol number_of(u8 size, const Truth& truth) {
   if (!truth.list) return truth.a;
   return truth.list->add({.kind = Step::Kind::truth, .size = size, .question = truth.list->question_of(truth)});

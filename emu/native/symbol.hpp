@@ -48,6 +48,7 @@ class StepList {
 Symbol compute(Operation operation, u8 size, Symbol a, Symbol b = {});
 Symbol extend(u8 size, u8 from_size, Symbol from, bool is_signed);
 Truth compare(Condition condition, u8 size, Symbol a, Symbol b);
+std::pair<Symbol, Symbol> sum_and_carry(u8 size, Symbol a, Symbol b, Symbol carry);
 Symbol number_of(u8 size, const Truth& truth);
 Symbol select(u8 size, const Truth& truth, Symbol yes, Symbol no);
 
@@ -93,6 +94,12 @@ class Value {
   friend Value low_product(Value a, Value b) { return a.with(Operation::multiply, b); }
   friend Value high_product(Value a, Value b) {
     return a.with(is_signed ? Operation::signed_high_product : Operation::high_product, b);
+  }
+  friend std::pair<Value, Value> add_with_carry(Value a, Value b, Value carry)
+    requires(size >= 4)
+  {
+    const auto [sum, carry_out] = sum_and_carry(size, a.symbol, b.symbol, carry.symbol);
+    return {Value(sum), Value(carry_out)};
   }
   friend Value rotated_left(Value value, Value count) { return value.with(Operation::rotate_left, count); }
   friend Value rotated_right(Value value, Value count) { return value.with(Operation::rotate_right, count); }

@@ -64,7 +64,7 @@ struct DifferenceWithBorrow {
   static constexpr FlagUse flag_use = FlagUse::needs;
   template <class T>
   REX64_INLINE static T of(auto& flags, T a, T b) {
-    const auto [difference, carry] = add_with_carry<T>(a, ~b, T(!flags.carry()));
+    const auto [difference, carry] = add_with_carry(a, T(~b), T(!flags.carry()));
     flags.template set<DifferenceWithBorrow>(a, b, difference);
     flags.set_carry(carry ^ 1);
     return difference;
@@ -75,10 +75,10 @@ struct DifferenceWithBorrow {
   }
 };
 
-// The rule for a word that has CF and OF as its lowest two bits.
-struct CarryAndOverflow {
+// The rule for ADOX, whose one word is OF. The carry is set again after it.
+struct OverflowOnly {
   static constexpr FlagGroup sets = FlagGroup::carry_and_overflow;
-  REX64_INLINE static void set_flags(Flags& flags, auto bits) { flags.set_carry_and_overflow(bits & 1, bits & 2); }
+  REX64_INLINE static void set_flags(Flags& flags, auto overflow) { flags.set_carry_and_overflow(false, overflow); }
 };
 
 // ADCX and ADOX: two chains of additions that each use one flag as their carry.
@@ -87,10 +87,10 @@ struct AddInChain {
   template <class To, class T = ValueOf<To>>
   static void run(Machine auto& m, To to, auto from) {
     const T carry = m.flags.carry();
-    const T overflow = m.flags.overflow();
-    const auto [sum, carry_out] = add_with_carry<T>(m.read(to), m.read(from), uses_overflow ? overflow : carry);
+    const auto [sum, carry_out] = add_with_carry(m.read(to), m.read(from), uses_overflow ? T(m.flags.overflow()) : carry);
     m.write(to, sum);
-    m.flags.template set<CarryAndOverflow>(uses_overflow ? carry | carry_out << 1 : carry_out | overflow << 1);
+    if constexpr (uses_overflow) m.flags.template set<OverflowOnly>(carry_out);
+    m.flags.set_carry(uses_overflow ? carry : carry_out);
   }
 };
 

@@ -25,6 +25,7 @@ class X86BackEnd final : public Assembling<asmjit::x86::Assembler, asmjit::Arch:
   void extend(u8 size, Place to, u8 from_size, Place from, bool is_signed) override;
   void compute(Operation operation, u8 size, Place to, Place a, Place b) override;
   void add_up(u8 size, Place to, const AddressSum& sum) override;
+  void add_with_carry(u8 size, Place to, Place a, Place b, Place carry) override;
   void set_if(u8 size, Place to, const Comparison& comparison) override;
   void select(u8 size, Place to, const Comparison& comparison, Place yes, Place no) override;
 

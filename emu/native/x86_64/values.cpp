@@ -222,6 +222,12 @@ x86::CondCode X86BackEnd::compare(const Comparison& comparison) {
   return x86::CondCode(condition);
 }
 
+void X86BackEnd::add_with_carry(u8 size, Place to, Place a, Place b, Place carry) {
+  as_.emit(Inst::kIdBt, sized(carry, 4), asmjit::Imm(0));
+  combine(Inst::kIdAdc, size, to, a, b);
+  as_.emit(Inst::kIdSetc, sized(carry, 1));
+}
+
 void X86BackEnd::set_if(u8 size, Place to, const Comparison& comparison) {
   const asmjit::InstId id = Inst::setccFromCond(compare(comparison));
   if (size == 1 && to.kind != Place::Kind::slot) {
