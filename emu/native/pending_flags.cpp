@@ -153,8 +153,19 @@ void PendingFlags::store(const Workshop& shop, std::optional<u8> base) {
     const Place to = Place::memory(base.value_or(shop.out.frame_register()), offsetof(Frame, flags) + offset);
     shop.out.move(size, to, source.is_constant ? Place::constant(source.constant) : shop.home(source.guest));
   });
+  note_stored();
+}
+
+void PendingFlags::note_stored() {
   stale_ = 0;
   for (Source& source : words_) source.is_stored = true;
+}
+
+bool PendingFlags::will_be(const PendingFlags& other) const {
+  PendingFlags stored = *this;
+  stored.note_stored();
+  stored.forget_temporaries();
+  return stored == other;
 }
 
 void PendingFlags::store_now(FlagWords& stored, const CpuState& cpu) const {

@@ -73,6 +73,9 @@ class PendingFlags {
   void store_now(FlagWords& stored, const CpuState& cpu) const;
 
   std::optional<FlagComparison> comparison(const Workshop& shop, Condition condition) const;
+  // Whether code that was written for `other` can go on from here, after store().
+  bool will_be(const PendingFlags& other) const;
+  bool operator==(const PendingFlags&) const = default;
   bool is_anything_known() const { return rule_ != 0 || count_ == Layer::present || carry_ == Layer::present; }
   bool may_have_stored_carry() const { return carry_ == Layer::unknown; }
 
@@ -86,12 +89,14 @@ class PendingFlags {
     bool is_stored = true;
     u8 guest = none;
     u8 temporary = none;
+    bool operator==(const Source&) const = default;
   };
   // Bytes of FlagWords that are out of date.
   enum Stale : u8 { all_rules = 1, carry_byte = 2, rotation_byte = 4, order_byte = 8, count_byte = 16 };
 
   // Calls `store(offset, size, source)` for each part of FlagWords that is out of date.
   void for_each_stale(auto store) const;
+  void note_stored();
   Place place(const Workshop& shop, Word word) const;
   std::optional<FlagComparison> first_layer_comparison(const Workshop& shop, Condition condition) const;
 

@@ -19,7 +19,8 @@ TraceWriter::TraceWriter(const Workshop& shop, const Trace& trace, CompiledPage&
       first_site_(sites.size()),
       has_origin_(origin != nullptr),
       may_share_checks_(!origin || origin->kind != Site::Kind::shared),
-      flags_(origin ? origin->flags : PendingFlags{}),
+      first_flags_(origin ? origin->flags : PendingFlags{}),
+      flags_(first_flags_),
       temporaries_(shop, flags_),
       accesses_(shop, trace, temporaries_,
                 [this](bool is_shared) { return is_shared ? add_site(Site::Kind::shared, address_) : give_up(); }),
@@ -30,6 +31,7 @@ TraceWriter::TraceWriter(const Workshop& shop, const Trace& trace, CompiledPage&
 void TraceWriter::write() {
   for (const Trace::Role& role : trace_.roles) labels_.push_back(role.is_entry ? out_.new_label() : Label{});
   if (has_origin_ && !trace_.plans.empty()) charge(0, address_, 0);
+  if (trace_.is_variant && may_share_checks_) out_.bind(first_label_.emplace(out_.new_label()));
 
   for (std::size_t i = 0; i < trace_.plans.size(); ++i) {
     const Trace::Role& role = trace_.roles[i];
@@ -248,6 +250,7 @@ bool TraceWriter::may_pass_flags(u64 target) const {
 }
 
 TraceWriter::Destination TraceWriter::destination(u64 address) const {
+  if (first_label_ && address == trace_.start && flags_.will_be(first_flags_)) return {first_label_};
   const auto to = [&](Label label, const auto& entry) {
     return entry.reads_flags && may_pass_flags(address) ? Destination{} : Destination{label, entry.needs_flags};
   };

@@ -54,6 +54,8 @@ class TraceWriter {
   const bool has_origin_;
   bool may_share_checks_;
 
+  const PendingFlags first_flags_;
+  std::optional<Label> first_label_;  // Of a variant that its own loop can come back to.
   PendingFlags flags_;
   Temporaries temporaries_;
   Accesses accesses_;
