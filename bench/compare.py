@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times rex64 beside QEMU and Valgrind on the workloads. scripts/compare builds everything and then runs this.
+"""Times both of rex64's engines beside QEMU and Valgrind. scripts/compare builds everything and then runs this.
 
 Emulators take turns, so that a busy spell slows them all alike. A run counts only if its output is the native run's.
 """
@@ -22,6 +22,7 @@ GROUPS = {
     "core": "Single-threaded programs",
     "vector": "Floating point, vectors and cryptography",
     "system": "Threads, processes and syscalls",
+    "large": "Short runs of large programs",
 }
 START_UP_RUNS = 30
 
@@ -112,7 +113,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("only", nargs="*", metavar="NAME", help=f"workloads, groups ({', '.join(GROUPS)}) or start-up")
     parser.add_argument("--runs", type=int, default=3, help="the best of this many counts (3)")
     parser.add_argument("--limit", type=float, default=120, help="seconds for one run (120)")
-    parser.add_argument("--without", action="append", default=[], choices=PEERS, help="leave a peer out")
+    parser.add_argument("--without", action="append", default=[], choices=["interpreter", *PEERS],
+                        help="leave a column out")
     parser.add_argument("--with", action="append", default=[], dest="extra", metavar="NAME=COMMAND",
                         help="add an emulator, such as another build of rex64")
     parser.add_argument("--build", type=Path, default=BUILD, help="the build folder")
@@ -123,8 +125,10 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     folder = arguments.build.resolve() / "bench" / "workloads"
-    emulators = {"native": "", "rex64": shlex.quote(str(arguments.build.resolve() / "rex64"))}
-    emulators |= {name: command for name, command in PEERS.items() if name not in arguments.without}
+    rex64 = shlex.quote(str(arguments.build.resolve() / "rex64"))
+    others = {"interpreter": f"{rex64} --engine interpreter"} | PEERS
+    emulators = {"native": "", "rex64": f"{rex64} --engine auto"}
+    emulators |= {name: command for name, command in others.items() if name not in arguments.without}
     emulators |= dict(extra.split("=", 1) for extra in arguments.extra)
     runner = Runner(folder, emulators, arguments.limit)
 
@@ -147,6 +151,9 @@ def main() -> int:
             rows[workload.name] = runner.measure(workload.command, columns, arguments.runs)
             print_row(workload.name, rows[workload.name], lambda seconds: f"{seconds:.3f} s")
         print_means([rows[workload.name] for workload in members])
+    if wanted >= set(GROUPS):
+        print("\nAll workloads")
+        print_means([{name: row.get(name) for name in emulators} for row in rows.values()])
     if "start-up" in wanted:
         print("\nStart-up")
         print_line("", list(emulators))
