@@ -26,6 +26,7 @@ Compiler::Compiler(const Workshop& shop, CodeCache& cache, CpuModel model, Proce
 }
 
 Entrance Compiler::write_doors(Dispatcher dispatcher, void* context) {
+  memory_.append(std::array<u8, 16>{});  // Sanitizers read what comes before a function.
   const u8* const way_in = memory_.end();
   shop_.out.start(way_in);
   way_out_ = shop_.out.write_doors(dispatcher, context);

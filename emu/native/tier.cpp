@@ -42,7 +42,10 @@ class Heat {
   bool becomes_hot(u64 address, u32 cost) {
     Slot& slot = slots_[(address ^ address >> 12) % slots_.size()];
     if (slot.address != static_cast<u32>(address)) {
-      if (slot.cost > cost) return slot.cost -= cost / 2, false;
+      if (slot.cost > cost) {
+        slot.cost -= cost / 2;
+        return false;
+      }
       slot = {static_cast<u32>(address), 0};
     }
     slot.cost += cost;
@@ -237,13 +240,15 @@ class Tier final : public Accelerator {
 const std::size_t accelerator_room = native::stack_size + sizeof(native::Frame);
 
 std::unique_ptr<Accelerator> make_accelerator(Interpreter& interpreter, Core& core, CodeCache& cache,
-                                              ProcessorStatistics& statistics, Engine engine) {
+                                              ProcessorStatistics& statistics, Engine engine) try {
   native::Frame& frame = reinterpret_cast<native::Frame*>(&core)[-1];
   auto back_end = native::make_host_back_end(frame, core);
   if (!back_end) return nullptr;
   auto tier = std::make_unique<native::Tier>(interpreter, core, frame, std::move(back_end), cache, statistics,
                                              engine == Engine::native);
   return tier->is_usable() ? std::move(tier) : nullptr;
+} catch (const std::bad_alloc&) {
+  return nullptr;
 }
 
 }  // namespace rex64::emu

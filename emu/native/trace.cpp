@@ -37,7 +37,7 @@ const Trace& TraceReader::read(std::span<const u8> bytes, u64 address, CompiledP
   trace_.is_variant = is_variant || (knows_flags && old && old->reads_flags);
   while (page_floor(trace_.end) == page_floor(address) && !cache_.is_barrier(trace_.end)) {
     const bool follows_call = !trace_.plans.empty() && trace_.plans.back().flow == Plan::Flow::call;
-    if (trace_.plans.size() >= Trace::max_instructions && !follows_call) break;
+    if (trace_.plans.size() >= Trace::max_instructions - !follows_call) break;
     if (page.find(page_offset(trace_.end)) && !(trace_.is_variant && trace_.plans.empty())) break;
     Decoded instruction;
     if (decoder_.decode(bytes.subspan(trace_.end - address), trace_.end, instruction) != DecodeStatus::ok) break;

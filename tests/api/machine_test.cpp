@@ -3,6 +3,12 @@
 
 #include <gtest/gtest.h>
 
+#include <fstream>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
 #include "tests/support/command.hpp"
 #include "tests/support/elf_file.hpp"
 
@@ -36,6 +42,28 @@ TEST(Machine, StepsOneInstructionAtATime) {
   EXPECT_EQ(machine.statistics().syscalls, 1U);
   EXPECT_THROW(machine.registers(), Error);
 }
+
+#ifdef __linux__
+TEST(Machine, HasNoMemoryThatIsWritableAndExecutable) {
+  Machine machine = machine_for(count_forever, {.engine = Engine::native});
+  machine.run_for(1'000'000);
+  if (machine.statistics().native_instructions == 0) GTEST_SKIP() << "This host has no native tier";
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) EXPECT_EQ(line.find(" rwx"), std::string::npos) << line;
+}
+
+TEST(Machine, InterpretsWhereExecutableMemoryIsRefused) {
+  constexpr int set_mdwe = 65, get_mdwe = 66, refuse_exec_gain = 1;
+  if (prctl(get_mdwe, 0, 0, 0, 0) < 0) GTEST_SKIP() << "Linux can refuse it from 6.3 on";
+  const auto is_interpreted = [] {
+    prctl(set_mdwe, refuse_exec_gain, 0, 0, 0);
+    Machine machine = machine_for(count_forever, {.engine = Engine::native});
+    machine.run_for(1'000'000);
+    return machine.registers().rax == 500'000 && machine.statistics().native_instructions == 0;
+  };
+  EXPECT_EXIT(std::_Exit(is_interpreted()), testing::ExitedWithCode(1), "");
+}
+#endif
 
 TEST(Machine, RunsExactlyItsBudgetWhateverAnotherMachineDoes) {
   Machine first = machine_for(count_forever);

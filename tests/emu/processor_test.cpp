@@ -278,6 +278,17 @@ TEST_P(EveryEngine, AFaultInAHotLoopHasTheFlagsOfSeveralInstructions) {
   EXPECT_EQ(cpu.rflags & flag::status, flag::carry | flag::zero | flag::parity);
 }
 
+TEST_P(EveryEngine, APageFullOfCallsIsCountedRight) {
+  Code calls;
+  while (calls.size() < page_size) calls.insert(calls.end(), {0xff, 0xd0});  // call rax
+  put(text, calls);
+  put(second_page, {0xff, 0xe3, 0xc3});  // jmp rbx; ret
+  cpu.gpr[rax] = second_page + 2;
+  cpu.gpr[rbx] = text;
+  EXPECT_EQ(run(text, 1000 * (page_size + 1) + 6).reason, Stop::Reason::budget);
+  EXPECT_EQ(cpu.rip, text + 6);
+}
+
 TEST_P(EveryEngine, AnUnmaskedFloatExceptionIsRaisedInHotCode) {
   put(text, {0xf2, 0x0f, 0x5e, 0xc1, 0xeb, 0xfa});  // again: divsd xmm0, xmm1; jmp again
   EXPECT_EQ(run(text, 1'000'000).reason, Stop::Reason::budget);
