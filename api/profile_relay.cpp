@@ -51,11 +51,11 @@ emu::Place ProfileRelay::place_at(u64 address) {
   return {number, end};
 }
 
-bool ProfileRelay::on_transfers(std::span<const emu::Transfer> transfers) {
+bool ProfileRelay::on_transfers(std::span<const emu::Transfer> transfers, Counts& totals) {
   static_assert(sizeof(Transfer) == sizeof(emu::Transfer));
   if (transfers_.size() < transfers.size()) transfers_.resize(transfers.size());
   std::memcpy(transfers_.data(), transfers.data(), transfers.size_bytes());
-  return profiler_.on_transfers(std::span(transfers_).first(transfers.size()));
+  return profiler_.on_transfers(std::span(transfers_).first(transfers.size()), totals);
 }
 
 }  // namespace rex64::api

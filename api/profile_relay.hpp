@@ -16,7 +16,7 @@ class ProfileRelay final : emu::ProfileListener {
 
  private:
   emu::Place place_at(u64 address) override;
-  bool on_transfers(std::span<const emu::Transfer> transfers) override;
+  bool on_transfers(std::span<const emu::Transfer> transfers, Counts& totals) override;
   void on_counts(u32 place, u64 address, const Counts& counts) override { profiler_.on_counts(place, address, counts); }
   u64 space_number() override { return kernel_.current_task()->memory->id; }
 

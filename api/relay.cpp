@@ -99,7 +99,7 @@ void Relay::tell_write(sys::Task& task, const SystemWrite& write) {
   if (std::ranges::any_of(interest_.writes, is_written)) tell(task, &Observer::on_system_write, write);
 }
 
-void Relay::on_instruction(const emu::ObservedInstruction& instruction) {
+[[gnu::flatten]] void Relay::on_instruction(const emu::ObservedInstruction& instruction) {
   const u64 step = kernel_.statistics().instructions + instruction.number;
   tell(*running_, &Observer::on_step,
        steps_.make({step, running_->process.pid, running_->tid, instruction.before.rip}, instruction));

@@ -2,20 +2,31 @@
 
 #include <cstring>
 
+#include "host/compiler.hpp"
+
 namespace rex64::emu {
 namespace {
 
 u32 size_of(const AccessLog::Pieces& pieces) { return pieces[0].size() + pieces[1].size(); }
 
 void copy_start(const AccessLog::Pieces& pieces, std::span<u8> to) {
-  if (pieces[0].size() == sizeof(u64) && pieces[1].empty() && to.size() >= sizeof(u64)) [[likely]] {
-    std::memcpy(to.data(), pieces[0].data(), sizeof(u64));
-    return;
-  }
   for (const std::span<u8> piece : pieces) {
     const std::size_t size = std::min(piece.size(), to.size());
     std::copy_n(piece.data(), size, to.data());
     to = to.subspan(size);
+  }
+}
+
+REX64_INLINE void copy_value(const AccessLog::Pieces& pieces, ObservedAccess::Bytes& to) {
+  const std::size_t size = pieces[1].empty() ? pieces[0].size() : 0;
+  if (size == 8) {
+    std::memcpy(to.data(), pieces[0].data(), 8);
+  } else if (size == 4) {
+    std::memcpy(to.data(), pieces[0].data(), 4);
+  } else if (size == 1) {
+    to[0] = pieces[0][0];
+  } else {
+    copy_start(pieces, to);
   }
 }
 
@@ -29,8 +40,12 @@ void AccessLog::add(u64 address, const Pieces& pieces, Access access) {
     const std::size_t pointer = elements_++ % facts_.string_pointers;
     if (pointer < accesses_.size()) return extend(pointer, address, pieces);
   }
-  ObservedAccess& added = accesses_.emplace_back(ObservedAccess{address, size_of(pieces), is_write});
-  copy_start(pieces, added.previous);
+  ObservedAccess& added = accesses_.emplace_back();
+  added.address = address;
+  added.size = size_of(pieces);
+  added.is_write = is_write;
+  copy_value(pieces, added.previous);
+  copy_value(pieces, added.value);
   places_.push_back(pieces);
 }
 
@@ -47,21 +62,20 @@ void AccessLog::extend(std::size_t index, u64 address, const Pieces& pieces) {
     copy_start(pieces, start.subspan(kept));
   }
   access.size += size_of(pieces);
+  access.value = access.previous;
 }
 
-std::span<const ObservedAccess> AccessLog::finish(const AddressSpace& space) {
+void AccessLog::read_written_values(const AddressSpace& space) {
   for (std::size_t i = 0; i < accesses_.size(); ++i) {
     ObservedAccess& access = accesses_[i];
-    access.value = access.previous;
     if (!access.is_write) continue;
     if (access.size == size_of(places_[i])) {
-      copy_start(places_[i], access.value);
+      copy_value(places_[i], access.value);
     } else {
       space.peek(access.address,
                  std::span(access.value).first(std::min<std::size_t>(access.size, access.value.size())));
     }
   }
-  return accesses_;
 }
 
 }  // namespace rex64::emu

@@ -27,9 +27,13 @@ class AccessLog {
   }
 
   // Once the instruction has run.
-  std::span<const ObservedAccess> finish(const AddressSpace& space);
+  std::span<const ObservedAccess> finish(const AddressSpace& space) {
+    if (!accesses_.empty()) read_written_values(space);
+    return accesses_;
+  }
 
  private:
+  void read_written_values(const AddressSpace& space);
   void extend(std::size_t index, u64 address, const Pieces& pieces);
 
   InstructionFacts facts_;

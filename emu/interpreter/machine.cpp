@@ -67,7 +67,9 @@ CarefulMachine::Pieces CarefulMachine::translate(const MemoryAccess& request) {
 }
 
 u8* CarefulMachine::locate(const MemoryAccess& request) {
-  const Pieces pieces = translate(request);
+  const bool is_plain = (request.address & request.misaligned_bits) == 0 && !(cpu().rflags & flag::alignment_check);
+  u8* const place = is_plain ? core_.tlb.find(request.address, request.size, request.access) : nullptr;
+  const Pieces pieces = place ? Pieces{std::span(place, request.size)} : translate(request);
   if (AccessLog* const log = core_.interpreter->access_log()) log->add_operand(request.address, pieces, request.access);
   if (pieces[1].empty()) return pieces[0].data();
   if (request.access == Access::write) pending_store_ = pieces;

@@ -20,6 +20,19 @@ bool is_watched(const Interest& interest, std::span<const ObservedAccess> access
   });
 }
 
+// A word at a time: the words were stored so, and a wider load would have to wait for the stores to finish.
+REX64_INLINE Flags copy_of(const Flags& flags) { return {opaque(flags.left), opaque(flags.right), opaque(flags.mode)}; }
+
+// Interpreter::perform_carefully() without its look-ups, which would be a third of the step's time.
+REX64_INLINE void perform_alone(Core& core, const Observation::Site& site) {
+  CarefulMachine m(core, site.target);
+  m.flags = copy_of(core.flags);
+  site.perform(m, *core.records->offset_by(site.point.offset));
+  m.flags = copy_of(m.flags);
+  m.commit();
+  core.cpu.rip = m.flow() == Flow::next ? site.address + site.facts.length : m.target();
+}
+
 }  // namespace
 
 void Interpreter::observe(ProcessorObserver* observer, Interest interest) {
@@ -75,7 +88,7 @@ bool Interpreter::passes_breakpoint() {
   return !has_stopped_;
 }
 
-void Interpreter::step_observed(bool is_wanted) {
+REX64_INLINE void Interpreter::step_observed(bool is_wanted) {
   Observation& observation = *observation_;
   const CpuState& cpu = core_.cpu;
   Observation::Site& site = observation.sites[cpu.rip % observation.sites.size()];
@@ -84,10 +97,15 @@ void Interpreter::step_observed(bool is_wanted) {
     const EntryPoint point = cache_.find_single(*space_, cpu.rip);
     site = {cpu.rip, cache_.generation(), point};
     site.facts = facts_of(std::span(site.bytes).first(space_->peek(cpu.rip, site.bytes)));
+    const Origin& origin = cache_.origin(*core_.records->offset_by(point.offset));
+    if (origin.retired == 1 && origin.position == 0 && origin.form->handler != run_carefully) {
+      site.perform = origin.form->perform_carefully;
+      site.target = origin.target();
+    }
   }
 
   const auto update_rflags = [&] {
-    const auto [left, right, mode] = core_.flags;
+    const auto [left, right, mode] = copy_of(core_.flags);
     Flags& known = observation.known_flags;
     if (((left ^ known.left) | (right ^ known.right) | (mode ^ known.mode)) != 0) {
       known = {left, right, mode};
@@ -107,6 +125,9 @@ void Interpreter::step_observed(bool is_wanted) {
   access_log_ = &observation.log;
   if (cpu.rflags & flag::trap) {
     run_from(site.point);
+  } else if (site.perform) {
+    perform_alone(core_, site);
+    ++stop_.retired;
   } else {
     // As run_from(), but without the jump that closes the block: it would be a fifth of the step's time.
     const Record* record = enter(site.point);

@@ -4,7 +4,7 @@
 #include "emu/decode/disassemble.hpp"
 #include "emu/interpreter/access_log.hpp"
 #include "emu/interpreter/jump_table.hpp"
-#include "emu/isa/flags.hpp"
+#include "emu/isa/instruction.hpp"
 #include "emu/observer.hpp"
 
 namespace rex64::emu {
@@ -14,10 +14,13 @@ struct WatchedAccess {};
 
 struct Observation {
   // An instruction, ready for a single step.
-  struct Site {
+  struct alignas(64) Site {
     u64 address = 0;
     u64 generation = ~u64{0};  // The code cache's, for as long as all this holds.
     EntryPoint point{};
+    // For an instruction that is a single record, and can only go on or jump. Otherwise null.
+    decltype(Form::perform_carefully) perform = nullptr;
+    u64 target = 0;
     InstructionFacts facts{};
     std::array<u8, max_instruction_length> bytes{};
   };

@@ -12,9 +12,9 @@ namespace rex64::emu {
 
 // Set-associative, and it replaces the line that was used least recently. A line is an address without its low bits.
 // Ways carry the time of their last use, so that a hit moves nothing, and a table of hints spares it the search.
-class Cache {
+class FirstLevelCache {
  public:
-  Cache(CacheShape shape, u32 line_size)
+  FirstLevelCache(CacheShape shape, u32 line_size)
       : ways_(1 + shape.size / line_size),
         ways_per_set_(shape.ways),
         set_mask_(shape.size / line_size / shape.ways - 1) {}
@@ -61,6 +61,28 @@ class Cache {
   std::array<u32, 2048> hints_{};
 };
 
+// The same for a large cache, in which a line is seldom far down its set. Each set is kept in the order of use.
+class LastLevelCache {
+ public:
+  LastLevelCache(CacheShape shape, u32 line_size)
+      : lines_(shape.size / line_size), ways_per_set_(shape.ways), set_mask_(lines_.size() / shape.ways - 1) {}
+
+  // The line must not be zero.
+  bool use(u64 line) {
+    u64 displaced = line;
+    for (u64& way : std::span(&lines_[(line & set_mask_) * ways_per_set_], ways_per_set_)) {
+      std::swap(way, displaced);
+      if (displaced == line || displaced == 0) break;
+    }
+    return displaced == line;
+  }
+
+ private:
+  std::vector<u64> lines_;
+  u32 ways_per_set_;
+  u64 set_mask_;
+};
+
 // Gshare for conditional jumps: two-bit counters, chosen by the jump's address and the latest outcomes.
 // The same choice finds an indirect jump's last target.
 class BranchPredictor {
@@ -70,10 +92,10 @@ class BranchPredictor {
 
   // Each learns the outcome, and returns whether it had predicted another.
   REX64_INLINE bool misses_direction(u64 address, bool is_taken) {
-    constexpr std::array<u8, 8> next{0, 1, 0, 2, 1, 3, 2, 3};
+    constexpr u32 next = 0x3231'2010;  // A digit for each state and outcome.
     std::uint16_t& counter = counters_[slot(address)];
     const bool has_missed = counter >> 1 != static_cast<int>(is_taken);
-    counter = next[2 * counter + is_taken];
+    counter = next >> (8 * counter + 4 * is_taken) & 3;
     history_ = 2 * history_ + is_taken;
     return has_missed;
   }

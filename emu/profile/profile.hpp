@@ -69,9 +69,9 @@ class ProfileListener {
 
   virtual Place place_at(u64 address) = 0;
   // Returns whether to count from here on.
-  virtual bool on_transfers(std::span<const Transfer> transfers) = 0;
+  virtual bool on_transfers(std::span<const Transfer> transfers, Counts& totals) = 0;
   virtual void on_counts(u32 place, u64 address, const Counts& counts) = 0;
-  // A number for the running address space that no other has had. The caches keep their lines apart by it.
+  // A number for the running address space that no other has had, from 1. The caches keep their lines apart by it.
   virtual u64 space_number() = 0;
 };
 

@@ -271,7 +271,7 @@ void Profiler::count_irregular(u32 index, bool is_complete) {
 }
 
 void Profiler::tell_transfers() {
-  is_counting_ = listener_.on_transfers(std::span(transfers_).first(std::exchange(transfer_count_, 0)));
+  is_counting_ = listener_.on_transfers(std::span(transfers_).first(std::exchange(transfer_count_, 0)), totals_);
   if (simulation_) simulation_->set_counting(is_counting_);
 }
 

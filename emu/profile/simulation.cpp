@@ -124,10 +124,10 @@ void Simulation::access(u64 address, u64 size, u32 site) {
   for (u64 line = address >> line_bits_; line <= last; ++line) use(l1d_, counted::l1d_misses, line + space_tag_, site);
 }
 
-REX64_INLINE void Simulation::use(Cache& first_level, counted::Event miss, u64 line, u32 site) {
+REX64_INLINE void Simulation::use(FirstLevelCache& first_level, counted::Event miss, u64 line, u32 site) {
   if (first_level.hits(line, line, ++time_) || first_level.use(line, time_)) return;
   count(miss, site);
-  if (!ll_.hits(line, line, time_) && !ll_.use(line, time_)) count(counted::ll_misses, site);
+  if (!ll_.use(line)) count(counted::ll_misses, site);
 }
 
 }  // namespace rex64::emu

@@ -72,7 +72,7 @@ class Simulation {
   void add_fetches(std::span<const Site> run, u32 first_site);
   void add_accesses(std::span<const Site> run, u32 first_site);
   void play_in_order(Script script);
-  void use(Cache& first_level, counted::Event miss, u64 line, u32 site);
+  void use(FirstLevelCache& first_level, counted::Event miss, u64 line, u32 site);
   REX64_INLINE void count(counted::Event miss, u32 site) {
     totals_[miss] += weight_;
     misses_[site][miss - counted::l1i_misses] += weight_;
@@ -80,12 +80,12 @@ class Simulation {
 
   std::vector<Step> steps_;
   u64 time_ = 1;
-  u64 space_tag_ = 0;  // Above the bits of any line.
+  u64 space_tag_ = 0;  // Above the bits of any line, and never zero once code runs.
   u32 line_bits_;
   BranchPredictor predictor_;
-  Cache l1i_;
-  Cache l1d_;
-  Cache ll_;
+  FirstLevelCache l1i_;
+  FirstLevelCache l1d_;
+  LastLevelCache ll_;
   Core& core_;
   Counts& totals_;
   u64 weight_ = 1;

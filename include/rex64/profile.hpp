@@ -29,7 +29,7 @@ struct Transfer {
     stop_marker,
   };
 
-  Counts counts;  ///< Of all threads so far, with the instruction at `from`.
+  Counts counts;  ///< The running totals, with the instruction at `from`.
   std::uint64_t from;
   std::uint64_t to;
   std::uint64_t stack_pointer;  ///< At `to`.
@@ -67,8 +67,9 @@ class Profiler {
   /// Asked when code is decoded. Processes that map the same file at the same address share the answer.
   virtual Place place_at(std::uint64_t address) = 0;
   /// They are all of one thread, and a `resume` comes alone. The last one before any other event has all counts so far.
+  /// Counting goes on from `totals`, which may be changed: to the thread's own, say.
   /// Returns whether to count from here on. The model runs either way.
-  virtual bool on_transfers(std::span<const Transfer> transfers) = 0;
+  virtual bool on_transfers(std::span<const Transfer> transfers, Counts& totals) = 0;
   /// More counts for one instruction. They come at any time, but none is left before the first start marker is told,
   /// or once the profiler has been replaced.
   virtual void on_counts(std::uint32_t place, std::uint64_t address, const Counts& counts) = 0;

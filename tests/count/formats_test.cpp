@@ -51,6 +51,13 @@ TEST(Folded, HasEachStackWithItsOwnInstructions) {
   EXPECT_EQ(written("--folded", {guest("odd_name")}), "_start 4\n_start;<script>&: 1\n");
 }
 
+TEST(Folded, FoldsDeepRecursionAndLosesNothing) {
+  std::istringstream lines(written("--folded", {guest("deep")}));
+  std::uint64_t total = 0;
+  for (std::string stack, own; lines >> stack >> own; total += std::stoull(own)) EXPECT_LT(stack.size(), 1000);
+  EXPECT_EQ(total, 600'004);
+}
+
 TEST(FlameGraph, HasABoxForEachStackAndShowsNamesAsText) {
   const std::string graph = written("--flame-graph", {guest("odd_name")});
   EXPECT_NE(graph.find(R"(width="20.000000%" height="18"><title>&#60;script&#62;&#38;;: 1 instructions)"),

@@ -76,7 +76,7 @@ struct Collector : Profiler {
   Place place_at(u64 address) override {
     return {static_cast<std::uint32_t>(address / 512 % 1000), (address | 511) + 1};
   }
-  bool on_transfers(std::span<const Transfer> transfers) override {
+  bool on_transfers(std::span<const Transfer> transfers, Counts& /*running*/) override {
     totals = transfers.back().counts;
     return true;
   }

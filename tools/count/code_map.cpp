@@ -37,6 +37,14 @@ const std::vector<CodeMap::Mapped>& CodeMap::modules() {
   return known->second;
 }
 
+void CodeMap::note_mapping(const PageEvent& change) {
+  const auto known = modules_.find(change.at.pid);
+  if (known == modules_.end()) return;
+  const auto is_changed = [&](const Mapped& module) { return module.range.overlaps(change.range); };
+  if ((change.mapping.executable && !change.mapping.name.empty()) || std::ranges::any_of(known->second, is_changed))
+    modules_.erase(known);
+}
+
 // A program that is started again and again may be read anew each time.
 u32 CodeMap::file_of(const Module& module) {
   const std::string_view name = trace::file_name(module.path);

@@ -32,6 +32,7 @@ class CodeMap {
   std::string program();
 
   void forget_mappings(int pid) { modules_.erase(pid); }
+  void note_mapping(const PageEvent& change);
 
   const std::vector<Function>& functions() const { return functions_; }
   bool starts_at(u32 function, u32 place, u64 address) const {

@@ -8,7 +8,18 @@ namespace {
 using Kind = Transfer::Kind;
 
 constexpr u64 no_slot = ~u64{0};
-constexpr int recent_edge_bits = 13;
+constexpr int recent_edge_bits = 15;
+
+// Calls and returns come by the tens of millions a second.
+[[gnu::always_inline]] inline void combine(Counts& into, const Counts& from, bool has_model, auto operation) {
+  const auto part = [&]<std::size_t first, std::size_t size>() {
+    std::array<u64, size> result;
+    for (std::size_t i = 0; i < size; ++i) result[i] = operation(into[first + i], from[first + i]);
+    std::memcpy(&into[first], result.data(), sizeof result);
+  };
+  part.template operator()<0, first_modelled>();
+  if (has_model) part.template operator()<first_modelled, Counts{}.size() - first_modelled>();
+}
 
 }  // namespace
 
@@ -16,6 +27,7 @@ Counter::Counter(Machine& machine, const Settings& settings)
     : machine_(machine),
       code_(machine, settings.functions),
       has_chosen_(!settings.functions.empty()),
+      has_model_(settings.model.has_value()),
       recent_edges_(1 << recent_edge_bits) {
   if (settings.wants(Format::folded) || settings.wants(Format::flame_graph)) tree_.emplace();
   if (settings.wants(Format::perfetto)) timeline_.emplace();
@@ -39,16 +51,16 @@ void Counter::on_counts(u32 place, u64 address, const Counts& counts) {
   if (code_.has_lines(place)) add(instructions_[{place, address}], counts);
 }
 
-bool Counter::is_counting() const {
+inline bool Counter::is_counting() const {
   return (!has_chosen_ || thread_->chosen_frames > 0) &&
          (!has_markers_ || processes_[thread_->process].open_markers > 0);
 }
 
-inline const Counter::RecentEdge& Counter::find_edge(u64 from, const Transfer& transfer) {
+[[gnu::always_inline]] inline const Counter::RecentEdge& Counter::find_edge(u64 from, const Transfer& transfer) {
   constexpr u64 golden_ratio = 0x9e37'79b9'7f4a'7c15;
   const std::vector<Frame>& frames = thread_->frames;
   const u32 caller = frames.empty() ? Profile::nobody : frames.back().function;
-  RecentEdge& recent = recent_edges_[(from + 3 * transfer.to + caller) * golden_ratio >> (64 - recent_edge_bits)];
+  RecentEdge& recent = recent_edges_[(from + (transfer.to << 24) + caller) * golden_ratio >> (64 - recent_edge_bits)];
   if (recent.from != from || recent.to != transfer.to || recent.caller != caller || recent.place != transfer.place) {
     recent = {from, transfer.to, caller, transfer.place};
     look_up_edge(recent, frames.empty() ? transfer.place : frames.back().place);
@@ -57,7 +69,7 @@ inline const Counter::RecentEdge& Counter::find_edge(u64 from, const Transfer& t
   return recent;
 }
 
-void Counter::look_up_edge(RecentEdge& recent, u32 caller_place) {
+[[gnu::noinline]] void Counter::look_up_edge(RecentEdge& recent, u32 caller_place) {
   recent.callee = code_.function_at(recent.place, recent.to);
   const auto [known, is_new] = edge_numbers_.try_emplace({recent.caller, recent.from, recent.callee}, edges_.size());
   if (is_new)
@@ -65,7 +77,7 @@ void Counter::look_up_edge(RecentEdge& recent, u32 caller_place) {
   recent.edge = known->second;
 }
 
-inline void Counter::enter(const RecentEdge& edge, u64 slot, bool is_call, bool is_chosen) {
+[[gnu::always_inline]] inline void Counter::enter(const RecentEdge& edge, u64 slot, bool is_call, bool is_chosen) {
   Thread& thread = *thread_;
   const u32 stack = tree_ ? tree_->enter(thread.frames.empty() ? 0 : thread.frames.back().stack, edge.callee) : 0;
   const bool is_recursive = thread.depths[edge.callee]++ > 0;
@@ -73,56 +85,69 @@ inline void Counter::enter(const RecentEdge& edge, u64 slot, bool is_call, bool 
   thread.chosen_frames += is_chosen;
   thread.frames.push_back({slot, clock_, edge.callee, edge.place, edge.edge, stack, is_recursive, is_chosen});
   edges_[edge.edge].calls += is_call && is_counting();
-  subtract(edges_[edge.edge].costs[is_recursive], thread.counts);
+  combine(edges_[edge.edge].costs[is_recursive], *now_, has_model_, std::minus{});
 }
 
-inline void Counter::leave() {
+[[gnu::always_inline]] inline void Counter::leave() {
   Thread& thread = *thread_;
   const Frame& frame = thread.frames.back();
-  add(edges_[frame.edge].costs[frame.is_recursive], thread.counts);
+  combine(edges_[frame.edge].costs[frame.is_recursive], *now_, has_model_, std::plus{});
   --thread.depths[frame.function];
   thread.chosen_frames -= frame.is_chosen;
-  if (timeline_) {
-    const u64 start = std::max(frame.started, clock_at_reset_);
-    timeline_->add({start - clock_at_reset_, clock_ - start, frame.function, static_cast<u32>(thread.frames.size()),
-                    processes_[thread.process].pid, thread.tid});
-  }
+  if (timeline_) add_span(frame);
   thread.frames.pop_back();
 }
 
-inline void Counter::follow(const Transfer& transfer) {
-  std::vector<Frame>& frames = thread_->frames;
-  if (tree_ && !frames.empty()) tree_->charge(frames.back().stack, transfer.counts[instructions] - clock_);
-  clock_ = transfer.counts[instructions];
-  thread_->counts = transfer.counts;
-  subtract(thread_->counts, others_);
+void Counter::add_span(const Frame& frame) {
+  const u64 start = std::max(frame.started, clock_at_reset_);
+  timeline_->add({start - clock_at_reset_, clock_ - start, frame.function, static_cast<u32>(thread_->frames.size()),
+                  processes_[thread_->process].pid, thread_->tid});
+}
 
+void Counter::charge_stack() {
+  const u64 count = (*now_)[instructions] - charged_;
+  charged_ += count;
+  clock_ += count;
+  if (tree_ && !thread_->frames.empty()) tree_->charge(thread_->frames.back().stack, count);
+}
+
+[[gnu::always_inline]] inline void Counter::follow(const Transfer& transfer) {
+  std::vector<Frame>& frames = thread_->frames;
+  now_ = &transfer.counts;
+  if (tree_ || timeline_) charge_stack();
   if (transfer.kind == Kind::call) {
     while (trace::has_frame_below(frames, transfer.stack_pointer + 1)) leave();
     return enter(find_edge(transfer.from, transfer), transfer.stack_pointer, true);
   }
   if (transfer.kind == Kind::ret) {
     const u64 slot = transfer.stack_pointer - sizeof(u64);
-    if (trace::unwind_for_return(frames, slot, [this] { leave(); })) {
+    if (trace::unwind_for_return(frames, slot, [this]() __attribute__((noinline)) { leave(); })) {
       while (!frames.empty() && frames.back().slot == slot) leave();
     }
   }
-  if (transfer.kind >= Kind::start_marker) pass_marker(transfer);
   if (frames.empty() || frames.back().place != transfer.place) arrive(transfer);
 }
 
-bool Counter::on_transfers(std::span<const Transfer> transfers) {
-  if (transfers.front().kind == Kind::resume) resume(transfers.front());
-  for (const Transfer& transfer : transfers) follow(transfer);
+bool Counter::on_transfers(std::span<const Transfer> transfers, Counts& totals) {
+  const Transfer& last = transfers.back();
+  if (last.kind == Kind::resume) {
+    resume(last);
+  } else {
+    for (const Transfer& transfer : transfers) follow(transfer);
+    thread_->counts = last.counts;
+  }
+  if (last.kind >= Kind::start_marker) pass_marker(last.kind);
+  totals = thread_->counts;
+  charged_ = totals[instructions];
   return is_counting();
 }
 
 void Counter::resume(const Transfer& transfer) {
   thread_ = &thread_at(machine_.now());
-  others_ = transfer.counts;
-  subtract(others_, thread_->counts);
+  now_ = &thread_->counts;
   // A handler may run on another stack, so its stack pointer says nothing of the frames that it interrupts.
   if (std::exchange(thread_->expects_handler, false)) enter(find_edge(0, transfer), transfer.stack_pointer, true);
+  arrive(transfer);
 }
 
 // The thread is in another function than its innermost frame's: by a tail call, longjmp or the like.
@@ -158,9 +183,9 @@ void Counter::arrive(const Transfer& transfer) {
 }
 
 // Only the first start marker shows that the program has markers, so all that was counted before it is dropped.
-void Counter::pass_marker(const Transfer& transfer) {
+void Counter::pass_marker(Kind kind) {
   u64& open_markers = processes_[thread_->process].open_markers;
-  if (transfer.kind == Kind::stop_marker) {
+  if (kind == Kind::stop_marker) {
     open_markers -= open_markers > 0;
     return;
   }
@@ -172,7 +197,6 @@ void Counter::pass_marker(const Transfer& transfer) {
   }
   for (Thread& thread : threads_) thread.counts = {};
   instructions_.clear();
-  others_ = transfer.counts;
   clock_at_reset_ = clock_;
   if (tree_) tree_->reset_counts();
   if (timeline_) timeline_.emplace();
@@ -189,6 +213,7 @@ Counter::Thread& Counter::thread_at(const Moment& at) {
 
 void Counter::end_frames(Thread& thread) {
   thread_ = &thread;
+  now_ = &thread.counts;
   while (!thread.frames.empty()) leave();
   thread.frames = std::vector<Frame>();
   thread.depths = std::vector<u32>();
@@ -216,9 +241,7 @@ void Counter::on_task(const TaskEvent& event) {
 
 void Counter::on_signal(const SignalEvent& event) { thread_at(event.at).expects_handler |= event.has_handler; }
 
-void Counter::on_page(const PageEvent& event) {
-  if (event.kind == PageEvent::Kind::unmapped || event.mapping.executable) code_.forget_mappings(event.at.pid);
-}
+void Counter::on_page(const PageEvent& event) { code_.note_mapping(event); }
 
 Profile Counter::finish() {
   machine_.profile(nullptr);

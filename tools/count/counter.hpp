@@ -22,7 +22,7 @@ class Counter final : Profiler, Observer {
 
  private:
   // The calls from one instruction to one function.
-  struct Edge {
+  struct alignas(64) Edge {
     u64 calls = 0;
     std::array<Counts, 2> costs{};  // Of those made while the callee was not on the stack, and of the others.
     u32 caller;
@@ -67,7 +67,7 @@ class Counter final : Profiler, Observer {
   };
 
   Place place_at(u64 address) override;
-  bool on_transfers(std::span<const Transfer> transfers) override;
+  bool on_transfers(std::span<const Transfer> transfers, Counts& totals) override;
   void on_counts(u32 place, u64 address, const Counts& counts) override;
   void on_task(const TaskEvent& event) override;
   void on_signal(const SignalEvent& event) override;
@@ -76,12 +76,14 @@ class Counter final : Profiler, Observer {
   void follow(const Transfer& transfer);
   void resume(const Transfer& transfer);
   void arrive(const Transfer& transfer);
-  void pass_marker(const Transfer& transfer);
+  void pass_marker(Transfer::Kind kind);
   const RecentEdge& find_edge(u64 from, const Transfer& transfer);
   void look_up_edge(RecentEdge& recent, u32 caller_place);
   void enter(const RecentEdge& edge, u64 slot, bool is_call, bool is_chosen = false);
   void leave();
   bool is_counting() const;
+  void charge_stack();
+  void add_span(const Frame& frame);
 
   Thread& thread_at(const Moment& at);
   void end_frames(Thread& thread);
@@ -89,13 +91,15 @@ class Counter final : Profiler, Observer {
   Machine& machine_;
   CodeMap code_;
   const bool has_chosen_;
+  const bool has_model_;
   bool has_markers_ = false;
   std::optional<StackTree> tree_;
   std::optional<Timeline> timeline_;
 
-  Thread* thread_ = nullptr;  // Of the latest event.
-  Counts others_{};           // The machine's counts, less that thread's.
-  u64 clock_ = 0;             // The machine's instructions.
+  Thread* thread_ = nullptr;     // Of the latest event.
+  const Counts* now_ = nullptr;  // That thread's counts.
+  u64 clock_ = 0;                // The instructions of all threads, as of `charged_` of that thread's own.
+  u64 charged_ = 0;
   u64 clock_at_reset_ = 0;
 
   std::vector<Edge> edges_;

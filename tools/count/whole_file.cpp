@@ -62,6 +62,9 @@ void WholeFile::write(std::string_view contents) {
 
   auto [stream, draft] = create_draft();
   std::error_code error;
+  const fs::file_status old = fs::symlink_status(path_of(real_path_), error);
+  if (fs::is_regular_file(old)) fs::permissions(path_of(draft), old.permissions() & fs::perms::all, error);
+  error.clear();
   if (!write_all(stream.get(), contents) || std::fclose(stream.release()) != 0)
     error = {errno, std::generic_category()};
   stream.reset();

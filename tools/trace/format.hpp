@@ -51,10 +51,9 @@ class InstructionCache {
   // `work_out` is called when the address, the bytes there or the names have changed.
   template <class WorkOut>
   const Facts& find(const Step& step, u64 names_version, WorkOut work_out) {
-    Entry& entry = entries_[step.at.address % entries_.size()];
+    Entry& entry = entries_[step.at.address % size];
     if (entry.address != step.at.address || entry.names_version != names_version || !entry.has(step.bytes)) {
-      entry = {step.at.address, names_version, static_cast<u8>(step.bytes.size()), {}, work_out()};
-      std::ranges::copy(step.bytes, entry.bytes.begin());
+      replace(entry, step, names_version, work_out);
     }
     return entry.facts;
   }
@@ -73,7 +72,13 @@ class InstructionCache {
     }
   };
 
-  std::vector<Entry> entries_ = std::vector<Entry>(1 << 14);
+  [[gnu::noinline]] static void replace(Entry& entry, const Step& step, u64 names_version, auto work_out) {
+    entry = {step.at.address, names_version, static_cast<u8>(step.bytes.size()), {}, work_out()};
+    std::ranges::copy(step.bytes, entry.bytes.begin());
+  }
+
+  static constexpr std::size_t size = 1 << 14;
+  std::vector<Entry> entries_ = std::vector<Entry>(size);
 };
 
 }  // namespace rex64::trace

@@ -8,7 +8,7 @@ constexpr u32 zero_flag = 1 << 6;
 constexpr u32 direction_flag = 1 << 10;
 constexpr std::size_t longest_line = 32;
 
-void put_line(Pen& pen, const char* start, u64 address, u32 size) {
+[[gnu::always_inline]] inline void put_line(Pen& pen, const char* start, u64 address, u32 size) {
   (pen << std::string_view(start, 3)).hex(address, 8) << ',';
   if (size < 10) {
     pen << static_cast<char>('0' + size);
@@ -59,12 +59,12 @@ class LackeyFormat final : public Format {
   static bool is_string_comparison(const Step& step) { return (step.bytes.back() | 1) == 0xa7; }
   static bool is_string_scan(const Step& step) { return (step.bytes.back() | 1) == 0xaf; }
 
-  static void put_access(Pen& pen, const MemoryAccess& access, u64 address, u32 size) {
+  [[gnu::always_inline]] static void put_access(Pen& pen, const MemoryAccess& access, u64 address, u32 size) {
     put_line(pen, access.is_write ? " S " : " L ", address, size);
   }
 
   // Valgrind runs the instruction once for each element, and once more to find that the count has run out.
-  void write_repeated(const Step& step) {
+  [[gnu::noinline]] void write_repeated(const Step& step) {
     const u32 count = step.before.gpr[gpr::rcx] - step.after.gpr[gpr::rcx];
     const bool is_backwards = step.before.rflags & direction_flag;
     const bool is_comparison = is_string_comparison(step);

@@ -44,7 +44,7 @@ class Names {
   // The reference holds until the next call.
   const Data& of_data(u64 address, u64 rsp) {
     if (stack_.contains(address)) return stack_data_;
-    CachedData& cached = data_[(address ^ address >> 12) % data_.size()];
+    CachedData& cached = data_[(address ^ address >> 12) % cached_data_count];
     return cached.address == address && cached.epoch == epoch_ ? cached.data : look_up_data(address, rsp, cached);
   }
   // The program's sections on the page, or else what its mapping is.
@@ -58,6 +58,8 @@ class Names {
   std::vector<std::string> suggest(const std::string& name) const;
 
  private:
+  static constexpr std::size_t cached_data_count = 1 << 12;
+
   struct CachedData {
     u64 address = 0;
     u64 epoch = 0;
@@ -74,7 +76,7 @@ class Names {
   u64 epoch_ = 1;  // Changes with any mapping.
   AddressRange stack_;
   const Data stack_data_{"stack"};
-  std::vector<CachedData> data_ = std::vector<CachedData>(1 << 12);
+  std::vector<CachedData> data_ = std::vector<CachedData>(cached_data_count);
 };
 
 // Their names, with spaces between.

@@ -13,12 +13,11 @@ constexpr std::size_t buffer_size = 256 << 10;  // It stays in the host's cache.
 
 }  // namespace
 
-Pen& Pen::decimal(u64 value, int width) {
+char* Pen::put_decimal(char* place, u64 value, int width) {
   constexpr int most_digits = 20;
-  std::memset(place_, ' ', most_digits);
-  for (u64 bound = 10; --width > 0; bound *= 10) place_ += value < bound;
-  place_ = std::to_chars(place_, place_ + most_digits, value).ptr;
-  return *this;
+  std::memset(place, ' ', most_digits);
+  for (u64 bound = 10; --width > 0; bound *= 10) place += value < bound;
+  return std::to_chars(place, place + most_digits, value).ptr;
 }
 
 Output::Output(const std::string& path)

@@ -45,8 +45,16 @@ class Pen {
     return *this;
   }
 
+  // For text that has at least `overshoot` bytes that may be read, however short it is.
+  Pen& padded(const char* text, std::size_t size) {
+    std::memcpy(place_, text, overshoot);
+    if (size > overshoot) std::memcpy(place_, text, size);
+    place_ += size;
+    return *this;
+  }
+
   // Without 0x.
-  Pen& hex(u64 value, int least_digits = 1) {
+  [[gnu::always_inline]] Pen& hex(u64 value, int least_digits = 1) {
     const int digits = std::max(least_digits, (67 - std::countl_zero(value)) / 4);
     value <<= 64 - 4 * digits;
     put_word(place_, eight_digits(value >> 32));
@@ -56,9 +64,13 @@ class Pen {
   }
 
   // Right-aligned in `width` columns.
-  Pen& decimal(u64 value, int width = 0);
+  Pen& decimal(u64 value, int width = 0) {
+    place_ = put_decimal(place_, value, width);
+    return *this;
+  }
 
  private:
+  static char* put_decimal(char* place, u64 value, int width);
   static void put_word(char* place, u64 word) { std::memcpy(place, &word, sizeof word); }
 
   // Spreads the nibbles over a word's bytes, highest first in memory, and turns each into its digit.

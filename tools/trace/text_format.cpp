@@ -30,11 +30,12 @@ bool wants_colours(const Output& output, Colour choice) {
 
 // The parts of an instruction's line that are the same each time it runs.
 struct Site {
-  std::string text;     // The location and the instruction.
-  std::size_t gap = 0;  // The spaces between those and the first change.
-  std::string source;   // The line that announces its source line.
   u64 source_key = 0;
-  u8 float_size = 0;  // When its result is one floating-point number in a vector register.
+  u32 size = 0;        // Of the location and the instruction.
+  u8 gap = 0;          // The spaces between those and the first change.
+  u8 float_size = 0;   // When its result is one floating-point number in a vector register.
+  std::string text;    // With the gap, and with spaces to fill a Pen's overshoot.
+  std::string source;  // The line that announces its source line.
 };
 
 template <class T>
@@ -59,7 +60,7 @@ u8 float_size_of(std::string_view mnemonic) {
 }
 
 // Little-endian bytes as one number. `bytes` may be read up to the next multiple of eight.
-void put_number(Pen& pen, const u8* bytes, std::size_t size) {
+[[gnu::always_inline]] inline void put_number(Pen& pen, const u8* bytes, std::size_t size) {
   const auto word = [&](std::size_t index) {
     const std::size_t bits = 8 * std::min(size - 8 * index, sizeof(u64));
     return load<u64>({bytes + 8 * index, sizeof(u64)}) << (64 - bits) >> (64 - bits);
@@ -82,11 +83,8 @@ class TextFormat final : public Format {
 
     Pen pen = output_.reserve(site.text.size() + room_for_changes + step.accesses.size() * (Names::longest + 128));
     put_margin(pen, step.at);
-    pen << site.text;
-    const Pen without_changes = pen;
-    std::memset(pen.place(), ' ', Pen::overshoot);
-    pen = Pen(pen.place() + site.gap);
-    const char* const changes = pen.place();
+    const Pen without_changes(pen.place() + site.size);
+    const char* const changes = pen.padded(site.text.data(), site.size + site.gap).place();
 
     put_registers(pen, step, site);
     for (const MemoryAccess& access : step.accesses) put_access(pen, access, step, names);
@@ -142,8 +140,17 @@ class TextFormat final : public Format {
     }
   }
 
-  void put_margin(Pen& pen, const Moment& at) const {
-    (pen << palette.dim).decimal(at.step, step_width);
+  // All but the last two digits of the step are mostly as they were.
+  [[gnu::always_inline]] void put_margin(Pen& pen, const Moment& at) {
+    pen << palette.dim;
+    if (at.step < 100) {
+      pen.decimal(at.step, step_width);
+    } else {
+      if (std::exchange(hundreds_, at.step / 100) != at.step / 100)
+        hundreds_size_ = Pen(hundreds_text_.data()).decimal(hundreds_, step_width - 2).place() - hundreds_text_.data();
+      pen.padded(hundreds_text_.data(), hundreds_size_)
+          << static_cast<char>('0' + at.step / 10 % 10) << static_cast<char>('0' + at.step % 10);
+    }
     if (shows_threads_) (pen << " [").decimal(at.tid) << ']';
     pen << palette.plain << "  ";
   }
@@ -153,10 +160,12 @@ class TextFormat final : public Format {
     const auto instruction = disassemble(step.bytes, step.at.address, settings_.syntax, names.for_operands());
     const std::string text = instruction ? instruction->text : "(no instruction)";
     const std::size_t width = std::max(location.size(), location_width) + 2 + text.size();
-    Site site{.text = fmt::format("{}{:{}}{}  {}", palette.location, location, location_width, palette.plain, text),
-              .gap = instruction_end - std::min(width, instruction_end),
-              .source = {},
-              .float_size = instruction ? float_size_of(instruction->mnemonic) : u8{0}};
+    Site site{.gap = static_cast<u8>(instruction_end - std::min(width, instruction_end)),
+              .float_size = instruction ? float_size_of(instruction->mnemonic) : u8{0},
+              .text = fmt::format("{}{:{}}{}  {}", palette.location, location, location_width, palette.plain, text),
+              .source = {}};
+    site.size = site.text.size();
+    site.text.resize(std::max(site.text.size() + site.gap, Pen::overshoot), ' ');
     if (const auto line = names.line_at(step.at.address)) {
       const std::string quoted = settings_.quotes_source ? sources_.line(line->path, line->number) : "";
       site.source = fmt::format("{:{}}{}{}{}{}{}\n", "", step_width + 2, palette.source, line->brief(),
@@ -166,28 +175,30 @@ class TextFormat final : public Format {
     return site;
   }
 
-  static void put_registers(Pen& pen, const Step& step, const Site& site) {
+  [[gnu::always_inline]] static void put_registers(Pen& pen, const Step& step, const Site& site) {
     u32 changed = 0;
-    for (std::size_t i = 0; i < gpr_names.size(); ++i) changed |= u32{step.after.gpr[i] != step.before.gpr[i]} << i;
+#pragma GCC unroll 16
+    for (std::size_t i = gpr_names.size(); i-- > 0;) changed = 2 * changed + (step.after.gpr[i] != step.before.gpr[i]);
     const u32 flipped = flipped_flags(step);
     if (changed == 0 && flipped == 0 && step.other_changes.empty()) return;
 
     pen << ' ' << palette.changed;
     for (; changed != 0; changed &= changed - 1) {
       const int number = std::countr_zero(changed);
-      pen << ' ' << gpr_names[number][0] << gpr_names[number][1];
-      if (gpr_names[number].size() > 2) pen << gpr_names[number][2];
+      std::memcpy((pen << ' ').place(), gpr_names[number].data(), 3);  // With a short name's zero.
+      pen = Pen(pen.place() + gpr_names[number].size());
       (pen << "=0x").hex(step.after.gpr[number]);
     }
-    for (const RegisterChange& change : step.other_changes) put_other_register(pen, change, site);
+    for (const RegisterChange& change : step.other_changes) pen = put_other_register(pen, change, site);
     for (u32 rest = flipped; rest != 0; rest &= rest - 1) {
       const int bit = std::countr_zero(rest);
-      pen << ' ' << flag_names[bit] << '=' << static_cast<char>('0' + (step.after.rflags >> bit & 1));
+      pen << ' ' << flag_names[bit][0] << flag_names[bit][1] << '='
+          << static_cast<char>('0' + (step.after.rflags >> bit & 1));
     }
     pen << palette.plain;
   }
 
-  static void put_other_register(Pen& pen, const RegisterChange& change, const Site& site) {
+  [[gnu::noinline]] static Pen put_other_register(Pen pen, const RegisterChange& change, const Site& site) {
     pen << ' ' << change.name << '=';
     if (change.name.starts_with("st")) {
       pen << describe_x87(change.value);
@@ -200,9 +211,10 @@ class TextFormat final : public Format {
     } else {
       put_number(pen, change.value.data(), change.value.size());
     }
+    return pen;
   }
 
-  static void put_access(Pen& pen, const MemoryAccess& access, const Step& step, Names& names) {
+  [[gnu::always_inline]] static void put_access(Pen& pen, const MemoryAccess& access, const Step& step, Names& names) {
     const Names::Data& place = names.of_data(access.address, step.before.gpr[gpr::rsp]);
     pen << "  " << (access.is_write ? palette.written : palette.read) << '[' << place.name;
     if (!place.is_exact) (pen << " 0x").hex(access.address);
@@ -222,6 +234,9 @@ class TextFormat final : public Format {
   InstructionCache<Site> sites_;
   SourceFiles sources_;
   u64 source_key_ = 0;
+  u64 hundreds_ = 0;
+  std::size_t hundreds_size_ = 0;
+  std::array<char, Pen::overshoot> hundreds_text_{};
   std::optional<int> open_line_;  // Its thread.
   bool shows_threads_ = false;
 };

@@ -38,6 +38,8 @@ Tracer::Tracer(Machine& machine, const Settings& settings, Output& output)
       names_(machine),
       filter_(settings),
       follows_calls_(views_.calls || views_.stack || settings.explains || !settings.functions.empty()),
+      is_plain_(views_.instructions && !follows_calls_ && !views_.loader && !settings.hides_libc &&
+                settings.watches.empty()),
       records_left_(settings.limit.value_or(no_bound)) {}
 
 Tracer::~Tracer() { machine_.observe(nullptr); }
@@ -121,8 +123,7 @@ void Tracer::update_interest() {
   machine_.observe(is_over ? nullptr : this, interest);
 }
 
-void Tracer::turn_to(const Moment& at) {
-  if (thread_ && thread_->tid == at.tid) return;
+void Tracer::turn_to_other(const Moment& at) {
   thread_ = &threads_[at.tid];
   thread_->tid = at.tid;
   if (std::exchange(pid_, at.pid) != at.pid) refresh_names();
@@ -162,8 +163,13 @@ void Tracer::on_breakpoint(const Moment& at) {
   if (was_open && has(filter_.current().to, at.address)) set_phase(Phase::after);
 }
 
+// The commonest trace is of every instruction and nothing else.
 void Tracer::on_step(const Step& step) {
   turn_to(step.at);
+  is_plain_&& step.kind != InstructionKind::syscall ? show(step) : consider(step);
+}
+
+void Tracer::consider(const Step& step) {
   Thread& thread = *thread_;
   // Without symbols, only the stack tells the C library's calls from its returns: a call leaves rsp misaligned.
   const bool may_be_called = settings_.hides_libc && step.before.gpr[gpr::rsp] % 16 == 8;

@@ -48,7 +48,11 @@ class Tracer final : Observer, CallStack::Listener {
   void on_enter(Frame& frame, const Moment& at, const Step::State& state) override;
   void on_leave(const Frame& frame, Ending ending, const Moment& at, const Step::State& state) override;
 
-  void turn_to(const Moment& at);
+  void consider(const Step& step);
+  void turn_to(const Moment& at) {
+    if (!thread_ || thread_->tid != at.tid) turn_to_other(at);
+  }
+  void turn_to_other(const Moment& at);
   void refresh_names();
   void start_program(const Moment& at);
   void check_names();
@@ -79,6 +83,7 @@ class Tracer final : Observer, CallStack::Listener {
   StackView stack_view_{machine_, names_, arguments_};
   Filter filter_;
   const bool follows_calls_;
+  const bool is_plain_;
 
   Phase phase_ = Phase::before;
   u64 records_left_;
