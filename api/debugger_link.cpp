@@ -48,7 +48,7 @@ void DebuggerLink::start_debugger(const std::vector<std::string>& command) {
 }
 
 bool DebuggerLink::has_debugger_ended() { return parts_->debugger && parts_->debugger->status(); }
-int DebuggerLink::wait_for_debugger() { return parts_->debugger->wait(); }
+int DebuggerLink::wait_for_debugger() { return std::exchange(parts_->debugger, nullptr)->wait(); }
 
 void DebuggerLink::give_terminal_to_guest(bool holds_debugger) {
   if (parts_->debugger) parts_->debugger->give_terminal_to_guest(holds_debugger);

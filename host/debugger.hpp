@@ -31,7 +31,7 @@ Result<std::unique_ptr<Link>> listen_on_loopback(u16 port);
 // EAFNOSUPPORT on a host whose programs have no Unix sockets.
 Result<std::unique_ptr<Link>> listen_at_path(const std::string& path);
 
-// A debugger that shares our terminal. Ctrl-C is its business from now on, and no longer ends this process.
+// A debugger that shares our terminal. Ctrl-C is its business, and does not end this process while this object lasts.
 class DebuggerProcess {
  public:
   virtual ~DebuggerProcess() = default;

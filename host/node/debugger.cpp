@@ -31,6 +31,8 @@ class NodeLink final : public Link {
 
 class NodeDebugger final : public DebuggerProcess {
  public:
+  ~NodeDebugger() override { std::ignore = tell("forgetDebugger"); }
+
   std::optional<int> status() override { return await(0); }
   int wait() override {
     constexpr int minute = 60'000;

@@ -111,6 +111,7 @@ Object.assign(system, (() => {
       process.on('SIGINT', () => {});
       ask('start', ...command.map(String));
     },
+    forgetDebugger: () => void process.removeAllListeners('SIGINT'),
     debuggerStatus: (milliseconds) => ask('status', milliseconds),
     runQuietly(...command) {
       const [program, ...words] = command.map(String);

@@ -25,9 +25,9 @@ sigset_t set_of(std::initializer_list<int> signals) {
   return set;
 }
 
-void block(std::initializer_list<int> signals) {
+void change_mask(int how, std::initializer_list<int> signals) {
   const sigset_t set = set_of(signals);
-  sigprocmask(SIG_BLOCK, &set, nullptr);
+  sigprocmask(how, &set, nullptr);
 }
 
 bool take_if_pending(int signal) {
@@ -61,7 +61,15 @@ Result<pid_t> spawn(std::vector<std::string> command, bool is_quiet) {
 
 class ChildDebugger final : public DebuggerProcess {
  public:
-  ChildDebugger(pid_t pid, std::optional<termios> modes) : pid_(pid), spare_modes_(modes) {}
+  ChildDebugger(pid_t pid, std::optional<termios> modes) : pid_(pid), spare_modes_(modes) {
+    change_mask(SIG_BLOCK, {SIGINT, SIGQUIT});
+  }
+  ChildDebugger(const ChildDebugger&) = delete;
+  ChildDebugger& operator=(const ChildDebugger&) = delete;
+  ~ChildDebugger() override {
+    for (const int signal : {SIGINT, SIGQUIT}) take_if_pending(signal);
+    change_mask(SIG_UNBLOCK, {SIGINT, SIGQUIT});
+  }
 
   std::optional<int> status() override { return await(WNOHANG); }
   int wait() override { return *await(0); }
@@ -113,7 +121,7 @@ std::optional<termios> modes_if_in_foreground() {
 }
 
 Result<std::unique_ptr<Link>> listen_at(const SocketAddress& address) {
-  block({SIGPIPE, SIGXFSZ});  // The debugged guest gets these from its failing call. We must live on.
+  change_mask(SIG_BLOCK, {SIGPIPE, SIGXFSZ});  // The debugged guest gets these from its failing call. We must live on.
   return make_socket_link(address);
 }
 
@@ -123,7 +131,6 @@ Result<std::unique_ptr<Link>> listen_on_loopback(u16 port) { return listen_at(lo
 Result<std::unique_ptr<Link>> listen_at_path(const std::string& path) { return listen_at({af_unix, path}); }
 
 Result<std::unique_ptr<DebuggerProcess>> start_debugger(const std::vector<std::string>& command) {
-  block({SIGINT, SIGQUIT});
   const std::optional<termios> modes = modes_if_in_foreground();
   return std::make_unique<ChildDebugger>(REX64_TRY(spawn(command, false)), modes);
 }

@@ -43,9 +43,14 @@ Result<Handle> spawn(const std::vector<std::string>& command, bool is_quiet) {
   return Handle(process.hProcess);
 }
 
+BOOL WINAPI ignore_keys(DWORD event) { return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT; }
+
 class ChildDebugger final : public DebuggerProcess {
  public:
-  explicit ChildDebugger(Handle process) : process_(std::move(process)) {}
+  explicit ChildDebugger(Handle process) : process_(std::move(process)) { SetConsoleCtrlHandler(ignore_keys, true); }
+  ChildDebugger(const ChildDebugger&) = delete;
+  ChildDebugger& operator=(const ChildDebugger&) = delete;
+  ~ChildDebugger() override { SetConsoleCtrlHandler(ignore_keys, false); }
 
   std::optional<int> status() override { return await(0); }
   int wait() override { return *await(INFINITE); }
@@ -61,15 +66,12 @@ class ChildDebugger final : public DebuggerProcess {
   Handle process_;
 };
 
-BOOL WINAPI ignore_keys(DWORD event) { return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT; }
-
 }  // namespace
 
 Result<std::unique_ptr<Link>> listen_on_loopback(u16 port) { return make_socket_link(loopback_address(port)); }
 Result<std::unique_ptr<Link>> listen_at_path(const std::string& /*path*/) { return Errno::eafnosupport; }
 
 Result<std::unique_ptr<DebuggerProcess>> start_debugger(const std::vector<std::string>& command) {
-  SetConsoleCtrlHandler(ignore_keys, true);
   return std::make_unique<ChildDebugger>(REX64_TRY(spawn(command, false)));
 }
 

@@ -28,7 +28,8 @@ class DebuggerLink {
   void send(const std::string& bytes);
   void hang_up();
 
-  /// Starts `command[0]`, from PATH, on this terminal. Ctrl-C no longer ends the caller. Throws Error if it cannot.
+  /// Starts `command[0]`, from PATH, on this terminal. Throws Error if it cannot.
+  /// Ctrl-C does not end the caller until wait_for_debugger() has returned.
   void start_debugger(const std::vector<std::string>& command);
   bool has_debugger_ended();
   /// Returns its exit status.

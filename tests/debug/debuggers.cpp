@@ -109,10 +109,11 @@ std::string Terminal::await(const std::string& text) {
   return std::exchange(unseen_, unseen_.substr(at + text.size())).substr(0, at);
 }
 
-int Terminal::await_exit() {
+int Terminal::await_exit(const std::string& keys) {
   int status = 0;
   while (waitpid(pid_, &status, WNOHANG) == 0) {
     if (pollfd request{screen_, POLLIN, 0}; poll(&request, 1, 10) == 1) read_more();
+    std::ignore = write(screen_, keys.data(), keys.size());
   }
   pid_ = 0;
   return WIFEXITED(status) ? WEXITSTATUS(status) : -1;

@@ -42,7 +42,8 @@ class Terminal {
   void type(const std::string& keys) const;
   // Waits for the text, and gives what has been shown since the last call, up to it. Throws if it does not come.
   std::string await(const std::string& text);
-  int await_exit();
+  // Gives -1 for a death by signal. The keys are typed again and again meanwhile.
+  int await_exit(const std::string& keys = "");
 
  private:
   bool read_more();

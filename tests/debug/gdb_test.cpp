@@ -275,6 +275,12 @@ TEST_F(Gdb, SharesATerminalWithTheGuest) {
   EXPECT_EQ(terminal.await_exit(), 0);
 }
 
+TEST_F(Gdb, LeavesADetachedGuestToCtrlC) {
+  Terminal terminal(gdb_words({"detach", "quit"}, {subject, "spin"}));
+  terminal.await("spinning");
+  EXPECT_EQ(terminal.await_exit("\3"), -1);
+}
+
 TEST_F(Gdb, TakesOddNamesAsTextAndLeavesNothingBehind) {
   const ScratchFolder folder, temporary;
   const std::string program =

@@ -17,6 +17,7 @@ struct Impatient final : debug::Surroundings {
 
 }  // namespace
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const debug::PrivateFolder root;
   std::filesystem::remove(root.path() + "/guest");

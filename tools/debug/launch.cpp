@@ -68,7 +68,7 @@ std::string write_script(const Launch& launch, const std::string& name, const st
 // GDB keeps what it has read until the guest next runs, and cannot know that `monitor goto` has moved it.
 constexpr const char* gdb_script = R"(set exec-file-mismatch off
 define hookpost-monitor
-  with logging file /dev/null -- with logging redirect on -- maintenance flush register-cache
+  maintenance flush register-cache
   maintenance flush dcache
 end
 )";
@@ -115,7 +115,7 @@ Words lldb_command_line(const Launch& launch) {
   // Its own `run` would start the program on the host, outside the emulator and its confinement.
   for (const char* const name : {"run", "r"}) {
     script += fmt::format("command unalias {}\n", name);
-    if (launch.connects_again()) define(name, "process kill\n" + connect + '\n' + go_on);
+    if (launch.connects_again()) define(name, fmt::format("process kill\n{}\n{}", connect, go_on));
   }
   for (const std::string& root : launch.library_roots) {
     if (root != "/") script += "target modules search-paths add / " + quoted_for_lldb(root + '/') + '\n';

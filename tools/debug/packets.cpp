@@ -16,8 +16,8 @@ void require(bool is_well_formed) {
 
 std::optional<u8> byte_of(std::string_view digits) {
   u8 value = 0;
-  const char* const end = digits.data() + digits.size();
-  return std::from_chars(digits.data(), end, value, 16).ptr == end ? std::optional(value) : std::nullopt;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, 16);
+  return end == digits.data() + digits.size() ? std::optional(value) : std::nullopt;
 }
 
 std::string unescaped(std::string_view text) {

@@ -17,10 +17,12 @@ struct Register {
   std::string_view type;
   std::function<void(const Registers&, char*)> read;   // Into `size` bytes of zero.
   std::function<void(Registers&, const char*)> write;  // Writes to a constant register are ignored.
+  std::string_view group{};                            // If it is not the feature's.
 };
 
 struct Feature {
   std::string_view name;
+  std::string_view group;
   std::string types;
   std::vector<Register> registers{};
 };
@@ -111,7 +113,8 @@ Feature core() {
       {"r12", &R::r12}, {"r13", &R::r13}, {"r14", &R::r14}, {"r15", &R::r15}};
   constexpr std::pair<const char*, int> selectors[] = {{"cs", 0x33}, {"ss", 0x2b}, {"ds", 0},
                                                        {"es", 0},    {"fs", 0},    {"gs", 0}};
-  Feature feature{"core", flags_type("eflags", "CF - PF - AF - ZF SF TF IF DF OF - - NT - RF VM AC VIF VIP ID")};
+  Feature feature{"core", "general",
+                  flags_type("eflags", "CF - PF - AF - ZF SF TF IF DF OF - - NT - RF VM AC VIF VIP ID")};
   auto& all = feature.registers;
   for (const auto& [name, field] : general) {
     all.push_back(member(name, 8, field == &R::rbp || field == &R::rsp ? "data_ptr" : "int64", field));
@@ -119,6 +122,7 @@ Feature core() {
   all.push_back(member("rip", 8, "code_ptr", &R::rip));
   all.push_back(member("eflags", 4, "eflags", &R::rflags));
   for (const auto& [name, selector] : selectors) all.push_back(constant(name, 4, selector));
+  const std::size_t first_of_x87 = all.size();
   for (std::size_t i = 0; i < 8; ++i) {
     all.push_back(stored(fmt::format("st{}", i), 10, "i387_ext", [i](auto& r) { return std::span(r.st[i]); }));
   }
@@ -126,6 +130,7 @@ Feature core() {
   all.push_back(member("fstat", 4, "int32", &R::x87_status));
   all.push_back(tag_word());
   for (const char* const name : {"fiseg", "fioff", "foseg", "fooff", "fop"}) all.push_back(constant(name, 4, 0));
+  for (Register& entry : std::span(all).subspan(first_of_x87)) entry.group = "float";
   return feature;
 }
 
@@ -140,16 +145,17 @@ std::vector<Register> halves_of_ymm(std::size_t offset) {
 }
 
 std::vector<Feature> make_features() {
-  Feature sse{"sse", vector_type() + flags_type("mxcsr", "IE DE ZE OE UE PE DAZ IM DM ZM OM UM PM - - FZ"),
+  Feature sse{"sse", "vector", vector_type() + flags_type("mxcsr", "IE DE ZE OE UE PE DAZ IM DM ZM OM UM PM - - FZ"),
               halves_of_ymm(0)};
   sse.registers.push_back(member("mxcsr", 4, "mxcsr", &Registers::mxcsr));
   return {core(),
           sse,
-          {"linux", "", {constant("orig_rax", 8, -1)}},
+          {"linux", "system", "", {constant("orig_rax", 8, -1)}},
           {"segments",
+           "general",
            "",
            {member("fs_base", 8, "int64", &Registers::fs_base), member("gs_base", 8, "int64", &Registers::gs_base)}},
-          {"avx", "", halves_of_ymm(16)}};
+          {"avx", "vector", "", halves_of_ymm(16)}};
 }
 
 const std::vector<Register>& all_registers() {
@@ -166,14 +172,6 @@ const std::vector<Register>& all_registers() {
 const Register& numbered(u64 number) {
   if (number >= register_count()) throw Refusal{Refusal::malformed};
   return all_registers()[static_cast<std::size_t>(number)];
-}
-
-std::string_view group_of(const Feature& feature, const Register& entry) {
-  if (feature.name == "sse" || feature.name == "avx") return "vector";
-  if (feature.name == "linux") return "system";
-  const bool is_x87 =
-      entry.size == 10 || (entry.name.starts_with('f') && !entry.name.starts_with("fs_") && entry.name != "fs");
-  return is_x87 ? "float" : "general";
 }
 
 }  // namespace
@@ -212,7 +210,7 @@ std::string target_description() {
     text += fmt::format("<feature name=\"org.gnu.gdb.i386.{}\">\n{}", feature.name, feature.types);
     for (const Register& entry : feature.registers) {
       text += fmt::format("<reg name=\"{}\" bitsize=\"{}\" type=\"{}\" group=\"{}\"/>\n", entry.name, 8 * entry.size,
-                          entry.type, group_of(feature, entry));
+                          entry.type, entry.group.empty() ? feature.group : entry.group);
     }
     text += "</feature>\n";
   }

@@ -81,7 +81,7 @@ Halt Run::go_forwards(const Plan& plan, const IsInterrupted& is_interrupted) {
 }
 
 Stop Run::advance(u64 instructions) {
-  const Stop stop = ending_ ? machine_.finish_for(instructions) : machine_.run_for(instructions);
+  Stop stop = ending_ ? machine_.finish_for(instructions) : machine_.run_for(instructions);
   if (!stop.has_ended() || ending_) return stop;
   ending_ = stop;
   return stop.reason == Stop::Reason::limit ? stop : Stop{};
