@@ -5,6 +5,11 @@ rex64_warnings(differential)
 # Optimising the command-line library would take longer than all that it could save.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
+# QEMU has to translate each piece of native code again, which takes most of the time.
+if(REX64_SHORT_TABLE AND CMAKE_CROSSCOMPILING_EMULATOR MATCHES qemu)
+  set(sampling --native-every 8)
+endif()
 foreach(check instructions sequences models)
-  add_test(NAME differential.${check} COMMAND differential ${check} --digests ${CMAKE_CURRENT_SOURCE_DIR}/digests.txt)
+  add_test(NAME differential.${check}
+           COMMAND differential ${check} ${sampling} --digests ${CMAKE_CURRENT_SOURCE_DIR}/digests.txt)
 endforeach()

@@ -24,6 +24,8 @@ int main(int argc, char** argv) try {
       app.add_flag("--long", is_long, "A hundred times as many cases and sequences"),
   };
   app.add_option("--reports", settings.reports, "Failures to print for each mnemonic");
+  app.add_option("--native-every", settings.native_interval, "Run only one case in so many as native code too")
+      ->check(CLI::PositiveNumber);
   app.add_flag("--strict", settings.is_strict, "Compare what is undefined too");
   app.add_flag("!--no-host", settings.uses_host, "Run nothing on the CPU, as on other hosts");
   const auto check_option = app.add_option("--digests", digests, "Also compare with this file's digests");

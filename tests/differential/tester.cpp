@@ -89,6 +89,7 @@ std::string Tester::compare(const Case& test, bool is_on_host, const Leniency& l
     return fmt::format("  the first run, of {} instructions, was right; not so a later one, of {} in budgets of {}\n{}",
                        cold.retired, again.retired, budget, describe_difference(test, cold.outcome, again.outcome));
   }
+  if (compared_cases_++ % settings_.native_interval != 0) return "";
   return compare_engines(test, is_sequence ? small_budget : 0);
 }
 

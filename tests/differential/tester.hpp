@@ -14,7 +14,8 @@ struct Settings {
   u64 seed = 1;
   u32 cases_per_form = 128;
   u32 sequences = 60'000;
-  u32 reports = 1;  // For each mnemonic.
+  u32 native_interval = 1;  // One case in so many also runs as native code.
+  u32 reports = 1;          // For each mnemonic.
   std::string mnemonics = ".*";
   bool uses_host = true;
   bool is_strict = false;
@@ -53,6 +54,7 @@ class Tester {
   std::set<const Extension*> host_extensions_;
   bool has_host_run_everything_ = true;
   Emulator emulator_{emu::CpuModel::x86_64_v3};
+  u64 compared_cases_ = 0;
   Emulator native_{emu::CpuModel::x86_64_v3, emu::Engine::native};
   Digests digests_;
   std::map<std::string, u32> failures_;
