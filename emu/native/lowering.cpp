@@ -102,7 +102,7 @@ FlagComparison Lowering::compare(const Question& question) {
   if (question.of != Question::Of::flags) {
     const auto of = question.of == Question::Of::difference ? Comparison::Of::difference : Comparison::Of::conjunction;
     return {{of, question.condition, question.size, operand(question.a, question.size),
-            operand(question.b, question.size)}};
+             operand(question.b, question.size)}};
   }
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the trace's writer has seen to it.
   FlagComparison found = context_.flags.comparison(context_.shop, question.condition).value();

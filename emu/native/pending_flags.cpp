@@ -189,17 +189,20 @@ std::optional<FlagComparison> PendingFlags::comparison(const Workshop& shop, Con
   const bool reads_carry = plain == b || plain == be;
   const bool reads_overflow = plain == o || plain == l || plain == le;
   const auto is_set = [&](Word word) {
-    return FlagComparison{{Of::difference, condition == plain ? nz : z, 1, place(shop, word), Place::constant(0)}, true};
+    return FlagComparison{{Of::difference, condition == plain ? nz : z, 1, place(shop, word), Place::constant(0)},
+                          true};
   };
   if (plain == b && carry_ == Layer::present) return is_set(carry);
-  if (plain == o && is_rotation_newer_ && shop.rules[rotation_rule_].shape == FlagRule::Shape::overflow) return is_set(rotation);
+  if (plain == o && is_rotation_newer_ && shop.rules[rotation_rule_].shape == FlagRule::Shape::overflow)
+    return is_set(rotation);
   if (reads_carry && (carry_ != Layer::absent || rotation_ != Layer::absent)) return std::nullopt;
   if (plain != b && count_ == Layer::present) {
     const FlagRule& rule = shop.rules[count_rule_];
     const Place after = place(shop, count);
     if (plain == z || plain == s) return {{{Of::difference, condition, rule.size, after, Place::constant(0)}}};
     if (!reads_overflow || is_rotation_newer_) return std::nullopt;
-    return {{{Of::sum, condition, rule.size, after, Place::constant(rule.step)}, false,
+    return {{{Of::sum, condition, rule.size, after, Place::constant(rule.step)},
+             false,
              Operation::subtract,
              Place::constant(rule.step)}};
   }
@@ -233,7 +236,10 @@ std::optional<FlagComparison> PendingFlags::first_layer_comparison(const Worksho
   if (rule.shape == signed_product && (plain == o || plain == b))
     return compare(Of::product, condition == plain ? o : no);
   if (rule.shape == product && (plain == o || plain == b)) {
-    return {{{Of::difference, opposite(is_zero), rule.size, one, Place::constant(0)}, false, Operation::high_product, other}};
+    return {{{Of::difference, opposite(is_zero), rule.size, one, Place::constant(0)},
+             false,
+             Operation::high_product,
+             other}};
   }
   if (rule.shape == difference) return compare(Of::difference, condition);
   if (rule.shape == conjunction) {

@@ -121,7 +121,8 @@ Truth compare(Condition condition, u8 size, Symbol a, Symbol b) {
 
 std::pair<Symbol, Symbol> sum_and_carry(u8 size, Symbol a, Symbol b, Symbol carry) {
   StepList& list = *carry.list;
-  const Symbol sum = list.add({.kind = Step::Kind::add_with_carry, .size = size, .inputs = {list.id_of(a), list.id_of(b), list.id_of(carry)}});
+  const Symbol sum = list.add(
+      {.kind = Step::Kind::add_with_carry, .size = size, .inputs = {list.id_of(a), list.id_of(b), list.id_of(carry)}});
   return {sum, list.add({.kind = Step::Kind::carry_out})};
 }
 

@@ -1,5 +1,7 @@
 #include "emu/native/trace_writer.hpp"
 
+#include "emu/native/short_strings.hpp"
+
 namespace rex64::emu::native {
 namespace {
 
@@ -132,10 +134,20 @@ void TraceWriter::write_vector(const Plan& plan, std::span<const Place> memory, 
 void TraceWriter::write_stretch(std::size_t index) {
   const std::size_t after = index + trace_.roles[index].stretch_length;
   const u64 end = trace_.plans[after - 1].instruction.next_address();
-  go_through_site(Site::Kind::stretch, address_, [this](Label label) { out_.jump(label); });
+  const bool needs_status = after < trace_.roles.size() && trace_.roles[after].reads_flags;
+  const Plan& plan = trace_.plans[index];
+  const bool has_short_cut = after == index + 1 && !needs_status && may_be_short_string(plan.instruction);
+  if (has_short_cut) flags_.store(shop_);
+  go_through_site(Site::Kind::stretch, address_, [&](Label label) {
+    if (!has_short_cut) return out_.jump(label);
+    temporaries_.start_instruction(plan);
+    write_short_string(shop_, temporaries_, plan.instruction, label);
+    temporaries_.end_instruction();
+    out_.charge(uncharged_ + 1, std::nullopt);
+  });
   sites_.back().stretch_size = end - address_;
-  sites_.back().needs_status = after < trace_.roles.size() && trace_.roles[after].reads_flags;
-  flags_ = sites_.back().needs_status ? PendingFlags::stored_status(shop_.rules) : PendingFlags{};
+  sites_.back().needs_status = needs_status;
+  flags_ = needs_status ? PendingFlags::stored_status(shop_.rules) : PendingFlags{};
   temporaries_.forget_all();
   uncharged_ = 0;
   knows_float_mode_ = false;
