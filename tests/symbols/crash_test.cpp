@@ -82,8 +82,9 @@ TEST(Crash, AFaultInALibraryNamesTheCall) {
   EXPECT_THAT(report_of({crash, "strlen"}), ContainsRegex("from: +measure[^ ]+ at " + line_marked("measures")));
 }
 
-TEST(Crash, TheFirstTenChildrenAreReported) {
-  const Outcome outcome = run_rex64({crash, "children"});
+TEST(Crash, TheFirstTenChildrenAreReportedInATrace) {
+  EXPECT_EQ(run_rex64({crash, "children"}).errors, "");
+  const Outcome outcome = run_rex64({"trace", "--limit", "1", "-o", "-", crash, "children"});
   EXPECT_EQ(outcome.ending(), "status 0");
   EXPECT_THAT(outcome.errors,
               testing::MatchesRegex("(rex64: child process [0-9]+ \\(crash\\): SIGSEGV[^\n]*\n(  [^\n]*\n)+){10}"));

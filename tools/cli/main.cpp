@@ -63,7 +63,8 @@ Machine load(const Request& request) {
   try {
     Options options = request.options;
     options.stand_in = true;
-    options.on_child_crash = print_report;
+    // A parent may expect a child to crash, and its output is then as on Linux, unless a person is looking.
+    if (request.trace || shows_colours(stderr)) options.on_child_crash = print_report;
     Machine machine(options);
     machine.load(request.command);
     return machine;
