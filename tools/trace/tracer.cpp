@@ -67,7 +67,8 @@ Stop Tracer::run() {
   output_.flush();
 
   if (!complaint_.empty()) throw Error(Error::Kind::other, complaint_);
-  if (output_.error() == EPIPE)
+  // Windows's C library has no EPIPE for a reader that has gone: it gives EINVAL, and Wine's EBADF.
+  if (output_.error() == EPIPE || output_.error() == EINVAL || output_.error() == EBADF)
     return {.reason = Stop::Reason::killed, .signal = sigpipe, .message = "killed by SIGPIPE"};
   if (output_.error() != 0) {
     throw Error(Error::Kind::other,
