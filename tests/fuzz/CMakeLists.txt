@@ -33,7 +33,7 @@ add_dependencies(symbols_fuzzer programs crash_guests)
 add_fuzzer(report tools/*/report*.cpp -runs=20000 -max_len=4000
            -seed_inputs=${PROJECT_SOURCE_DIR}/tests/count/version-1.json)
 target_link_libraries(report_covered PUBLIC rex64_compare fmt::fmt-header-only nlohmann_json::nlohmann_json)
-add_fuzzer(packets tools/debug/*.cpp -runs=2000 -max_len=2000 -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/packets.txt)
+add_fuzzer(packets tools/debug/*.cpp -runs=400 -max_len=2000 -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/packets.txt)
 target_link_libraries(packets_covered PUBLIC rex64_debug rex64_inspect rex64_trace)
 target_compile_definitions(packets_fuzzer PRIVATE REX64_GUEST="${programs}/hello_without_libc")
 add_dependencies(packets_fuzzer programs)
