@@ -129,6 +129,10 @@ TEST_F(Gdb, SeesOnlyWhatAConfinedGuestSees) {
   EXPECT_FALSE(std::filesystem::exists(folder.path() + "/box/new"));
 }
 
+TEST_F(Gdb, NeverRunsTheProgramOnTheHost) {
+  EXPECT_TRUE(has_in_order(gdb({"disconnect", "run"}, {static_subject}), {"Don't know how to run"}));
+}
+
 TEST_F(Gdb, EndsTheRunAtALimit) {
   EXPECT_TRUE(has_in_order(gdb({"continue"}, {"--max-instructions", "1M", subject, "spin"}),
                            {"rex64: ", "limit", "terminated with signal SIGKILL"}));

@@ -31,9 +31,11 @@ class Packet : public testing::Test, debug::Surroundings {
  protected:
   std::string answer(const std::string& packet) { return session_.answer(packet).back(); }
 
+  bool is_interrupting = false;
+
  private:
   void before_running(bool /*is_lldb*/) override {}
-  bool is_interrupted() override { return false; }
+  bool is_interrupted() override { return is_interrupting; }
   void complain(const std::string& /*message*/) override {}
 
   debug::Session session_{{}, {{static_subject, "threads"}, {}}, false, *this};
@@ -116,6 +118,15 @@ TEST_F(Packet, ThatNeedsAProcessGetsAnErrorOnceItHasEnded) {
     EXPECT_EQ(answer(packet), "E03") << packet;
   }
   EXPECT_EQ(answer("vRun;").substr(0, 3), "T05");
+}
+
+TEST_F(Packet, ThatSearchesBackwardsCanBeInterrupted) {
+  ASSERT_EQ(answer("vRun;;" + debug::to_hex("spin") + ';' + debug::to_hex(">/dev/null")).substr(0, 3), "T05");
+  is_interrupting = true;
+  for (int slice = 0; slice < 30; ++slice) ASSERT_EQ(answer("c").substr(0, 3), "T02");
+  EXPECT_EQ(answer("bc").substr(0, 3), "T02");
+  is_interrupting = false;
+  EXPECT_TRUE(has_in_order(answer("bc"), {"T05replaylog:begin;"}));
 }
 
 // A connection to a port that rex64 has said is its own.

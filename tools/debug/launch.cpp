@@ -65,8 +65,10 @@ std::string write_script(const Launch& launch, const std::string& name, const st
   return path;
 }
 
-// GDB keeps what it has read until the guest next runs, and cannot know that `monitor goto` has moved it.
-constexpr const char* gdb_script = R"(set exec-file-mismatch off
+// Without its connection, GDB would run the program on the host, outside its confinement. And it keeps what it has read
+// until the guest next runs, not knowing that `monitor goto` has moved it.
+constexpr const char* gdb_script = R"(set auto-connect-native-target off
+set exec-file-mismatch off
 define hookpost-monitor
   maintenance flush register-cache
   maintenance flush dcache
