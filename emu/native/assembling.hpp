@@ -30,7 +30,7 @@ class Assembling : public BackEnd, private asmjit::ErrorHandler {
   Assembling(Frame& frame, Core& core) : frame_(frame), core_(core) {}
 
   // From the frame to a member of it or of the Core.
-  i32 offset_of(const void* member) const {
+  i32 offset_of(const auto* member) const {
     return static_cast<i32>(reinterpret_cast<std::intptr_t>(member) - reinterpret_cast<std::intptr_t>(&frame_));
   }
   static asmjit::Operand operand_for(Label label) {

@@ -32,7 +32,7 @@ Entrance Compiler::write_doors(Dispatcher dispatcher, void* context) {
   way_out_ = shop_.out.write_doors(dispatcher, context);
   memory_.append(shop_.out.finish());
   first_trace_ = memory_.end();
-  return memory_.commit() ? std::bit_cast<Entrance>(way_in) : nullptr;
+  return memory_.commit() ? reinterpret_cast<Entrance>(const_cast<u8*>(way_in)) : nullptr;
 }
 
 Compiler::Found Compiler::find_entry(AddressSpace& space, u64 address) {

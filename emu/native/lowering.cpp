@@ -192,7 +192,7 @@ void Lowering::make_room(const Step& write, const Step* reader) {
   start_flags();
   const bool is_guest = write.kind == Kind::write_guest;
   if (is_guest) context_.flags.before_writing(context_.shop, write.number);
-  for (StepId id = 0; id < steps_.size(); ++id) {
+  for (StepId id = 0; id < plan_.step_count; ++id) {
     State& state = states_[id];
     const bool is_there = is_guest ? state.guest == write.number : state.place.kind == Place::Kind::memory;
     if (state.uses == 0 || !is_there) continue;
@@ -304,7 +304,7 @@ std::pair<u8, u8> Lowering::computed_target() {
 
 void Lowering::perform() {
   const bool has_flag_effect = std::ranges::any_of(steps_, sets_flags);
-  for (StepId id = 0; id < steps_.size(); ++id) {
+  for (StepId id = 0; id < plan_.step_count; ++id) {
     const Step& step = steps_[id];
     bind_leaf(id);
     if (has_flag_effect && step.question.of == Question::Of::flags && states_[id].uses > 0) evaluate(id);

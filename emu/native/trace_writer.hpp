@@ -14,6 +14,8 @@ class TraceWriter {
   // `origin` is the site that will lead here, if the trace goes on from one.
   TraceWriter(const Workshop& shop, const Trace& trace, CompiledPage& page, std::vector<Site>& sites,
               const Site* origin);
+  TraceWriter(const TraceWriter&) = delete;
+  TraceWriter& operator=(const TraceWriter&) = delete;
 
   // Between the back end's start() and finish(). It adds to the page's entries and to the sites.
   void write();

@@ -40,7 +40,7 @@ struct ScanBits {
 
 // An instruction of one source, where `Operation` gives the result and is the rule for the flags.
 template <class Operation>
-struct OfOneWord {
+struct OfOneWord {  // NOLINT(bugprone-crtp-constructor-accessibility): it is never made.
   static constexpr FlagUse flag_use = FlagUse::updates;
   static constexpr bool shows_result = true;
   static void run(Machine auto& m, auto to, auto from) {

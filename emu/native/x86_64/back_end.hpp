@@ -67,10 +67,10 @@ class X86BackEnd final : public Assembling<asmjit::x86::Assembler, asmjit::Arch:
 
   static asmjit::x86::Gp sized(u8 number, u8 size);
   static asmjit::Operand sized(Place place, u8 size);
-  asmjit::x86::Mem in_frame(const void* member, u32 size = 8) const {
+  asmjit::x86::Mem in_frame(const auto* member, u32 size = 8) const {
     return asmjit::x86::ptr(asmjit::x86::rsp, offset_of(member) - frame_bias, size);
   }
-  asmjit::x86::Mem by_scratch(const void* array) const {
+  asmjit::x86::Mem by_scratch(const auto* array) const {
     return asmjit::x86::qword_ptr(asmjit::x86::rsp, asmjit::x86::rax, 3, offset_of(array) - frame_bias);
   }
 

@@ -112,7 +112,7 @@ const u8* X86BackEnd::write_doors(Dispatcher dispatcher, void* context) {
   as_.test(x86::rax, x86::rax);
   as_.jnz(resume);
   as_.pop(x86::rax);
-  for (auto each = callee_saved.rbegin(); each != callee_saved.rend(); ++each) as_.pop(*each);
+  for (std::size_t i = callee_saved.size(); i-- > 0;) as_.pop(callee_saved[i]);
   as_.ret();
   return way_out_;
 }
