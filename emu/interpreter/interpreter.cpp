@@ -98,11 +98,8 @@ Stop Interpreter::run(CpuState& cpu, AddressSpace& space, u64 budget) {
 // are single steps. Whenever anything here throws, rip and core_.budget are exact.
 void Interpreter::run_handlers(u64 remaining) {
   accelerated_budget_ = stop_.retired + remaining;
-  if (is_accelerated()) {
-    if (spare_budget() > 0) return accelerator_->run(*space_);
-  } else if (is_warm()) {
-    cache_.warm_up();  // What native code leaves to the interpreter is too cold to gain from this.
-  }
+  if (is_warm()) cache_.warm_up();
+  if (is_accelerated() && spare_budget() > 0) return accelerator_->run(*space_);
 
   const bool is_single =
       remaining < Translator::max_instructions || (core_.cpu.rflags & (flag::trap | flag::alignment_check));

@@ -17,7 +17,6 @@ constexpr std::size_t stack_size = 256 << 10;
 // Costs, as numbers of interpreted instructions. Code is compiled once it has cost about what compiling it does.
 constexpr u32 visit_cost = 64;
 constexpr u32 hot_cost = 2'000;
-constexpr u16 hot_visits = hot_cost / visit_cost;
 constexpr u32 commit_cost = 12'000;
 
 // Between two stretches. Where native code does less than this, as among x87 instructions, it is better left out.
@@ -25,6 +24,16 @@ constexpr u64 shortest_useful_visit = 24;
 
 // The interpreter gets longer turns for as long as it meets no compiled code, up to this.
 constexpr i64 longest_sample = 250;
+
+// A large program that has only just started, such as a compiler on a small file, runs most of its code too few times
+// to repay compiling it. While the average instruction has run few times, the costs and turns above are multiplied by
+// this.
+u32 caution_for(const ProcessorStatistics& statistics) {
+  constexpr double mature_run_count = 400;
+  const double youth =
+      mature_run_count * double(statistics.instructions_decoded) / double(statistics.instructions_retired + 1);
+  return static_cast<u32>(std::clamp(youth * youth, 1.0, 30.0));
+}
 
 std::unique_ptr<BackEnd> make_host_back_end(Frame& frame, Core& core) {
 #ifdef __aarch64__
@@ -39,7 +48,7 @@ std::unique_ptr<BackEnd> make_host_back_end(Frame& frame, Core& core) {
 // How much the interpreter has spent from each address on. A newcomer wears down the one that has its slot.
 class Heat {
  public:
-  bool becomes_hot(u64 address, u32 cost) {
+  bool becomes_hot(u64 address, u32 cost, u32 enough) {
     Slot& slot = slots_[(address ^ address >> 12) % slots_.size()];
     if (slot.address != static_cast<u32>(address)) {
       if (slot.cost > cost) {
@@ -49,7 +58,7 @@ class Heat {
       slot = {static_cast<u32>(address), 0};
     }
     slot.cost += cost;
-    return slot.cost >= hot_cost && std::exchange(slot.cost, 0);
+    return slot.cost >= enough && std::exchange(slot.cost, 0);
   }
 
  private:
@@ -78,6 +87,7 @@ class Tier final : public Accelerator {
 
   void run(AddressSpace& space) override {
     space_ = &space;
+    caution_ = is_eager_ ? 1 : caution_for(statistics_);
     if (const u8* const code = find_code(is_eager_)) enter_(code);
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
@@ -130,7 +140,7 @@ class Tier final : public Accelerator {
       interpreter_.interpret(std::min(4 * longest_sample, interpreter_.spare_budget()));
       return find_code(false);
     }
-    if (site.kind != Site::Kind::interpret && (++site.visits % hot_visits == 0 || is_eager_))
+    if (site.kind != Site::Kind::interpret && (++site.visits % (caution_ * hot_cost / visit_cost) == 0 || is_eager_))
       hot_sites_.push_back(index);
     if (site.kind <= Site::Kind::shared) interpreter_.interpret(0);
     return find_code(site.kind <= Site::Kind::shared);
@@ -162,19 +172,20 @@ class Tier final : public Accelerator {
 
   // Interprets until it comes to compiled code. Gives null when the interpreter has to do the rest.
   const u8* find_code(bool counts_first_address) {
-    for (i64 sample = 0; interpreter_.spare_budget() > 0; sample = std::min(2 * sample + 16, longest_sample)) {
+    for (i64 sample = visit_cost * (caution_ - 1); interpreter_.spare_budget() > 0;
+         sample = std::min(2 * sample + 16, caution_ * longest_sample)) {
       if (needs_float_guards()) {
         compiler_.start_guarding_floats();
         cache_.clear();
       }
       const u64 address = core_.cpu.rip;
       if (is_eager_ && counts_first_address && !compiler_.find(*space_, address)) hot_addresses_.push_back(address);
-      if (is_eager_ || waiting_cost_ >= commit_cost) compile_hot_code();
+      if (is_eager_ || waiting_cost_ >= caution_ * commit_cost) compile_hot_code();
       if (const u8* const code = compiler_.find(*space_, address)) return start(code);
 
       const u32 cost =
           visit_cost + interpreter_.interpret(is_eager_ ? 0 : std::min(sample, interpreter_.spare_budget()));
-      if (std::exchange(counts_first_address, true) && heat_.becomes_hot(address, cost))
+      if (std::exchange(counts_first_address, true) && heat_.becomes_hot(address, cost, caution_ * hot_cost))
         hot_addresses_.push_back(address);
       note_waiting(cost);
     }
@@ -229,6 +240,7 @@ class Tier final : public Accelerator {
   Heat heat_;
   std::vector<u64> hot_addresses_;  // These wait to be compiled together, with one change of permissions.
   std::vector<u32> hot_sites_;
+  u32 caution_ = 1;
   u32 waiting_cost_ = 0;
   u32 short_visits_ = 0;  // In a row.
   u64 next_patch_ = 0;

@@ -17,6 +17,8 @@
 namespace rex64::cli {
 namespace {
 
+constexpr const char* engine_variable = "REX64_ENGINE";
+
 constexpr const char* footer = R"(Examples:
   rex64 ./hello                         Run a program; it needs no execute bit
   rex64 busybox sort big.txt            Find one in PATH, and pass it arguments
@@ -113,7 +115,7 @@ void add_machine_options(CLI::App& app, Request& request) {
   add_choice(app, "--engine", options.engine,
              {{"auto", Engine::automatic}, {"interpreter", Engine::interpreter}, {"native", Engine::native}},
              "How code is run: auto (the default) compiles hot code, interpreter none, native all")
-      ->envname("REX64_ENGINE")
+      ->envname(engine_variable)
       ->type_name("NAME");
   add_sysroot_option(app, options);
   if (!request.debug) {
@@ -242,7 +244,7 @@ std::optional<Request> parse_command_line(std::vector<std::string> words) {
   if (!is_run || (!words.empty() && words.front() == "run")) words.erase(words.begin());
   const std::string command = is_run ? "rex64" : "rex64 " + subcommand.name;
   // Most runs have no options, and setting the parser up would be a tenth of a short one.
-  if (!request.inspection && !words.empty() && !words.front().starts_with('-')) {
+  if (!request.inspection && !words.empty() && !words.front().starts_with('-') && !std::getenv(engine_variable)) {
     request.command = std::move(words);
     return request;
   }
