@@ -109,6 +109,7 @@ TEST_F(Command, BadOptionsGive125) {
                        {"--sysroot", act}};
   for (const Words& option : bad)
     expect_one_line(run_rex64({option[0], option[1], act, "exit", "0"}), "status 125", option[0]);
+  expect_one_line(run_rex64({act, "exit", "0"}, {.environment = Words{"REX64_ENGINE=warp"}}), "status 125", "--engine");
   expect_one_line(run_rex64({"--status-file", "/nowhere/file", act, "exit", "0"}), "status 125", "/nowhere/file");
 }
 
