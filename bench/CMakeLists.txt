@@ -12,3 +12,7 @@ foreach(tool sample_runs choose_runs)
   target_link_libraries(${tool} PRIVATE rex64_api)
   rex64_warnings(${tool})
 endforeach()
+
+add_executable(time_history EXCLUDE_FROM_ALL time_history.cpp)
+target_link_libraries(time_history PRIVATE rex64_api)
+rex64_warnings(time_history)
