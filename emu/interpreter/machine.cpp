@@ -11,7 +11,7 @@ u32 checked_bits(u32 size) { return size < 16 ? std::bit_floor(size) - 1 : 0; }
 
 std::span<u8> first_piece(Core& core, const MemoryAccess& request) {
   const auto size = static_cast<u32>(std::min<u64>(request.size, page_size - page_offset(request.address)));
-  u8* const place = core.tlb.find(request.address, 1, request.access);
+  u8* const place = core.tlb.find(request.address, size, request.access);
   if (place) return {place, size};
   return {core.interpreter->translate({request.address, size, request.access, 0, request.is_on_stack}), size};
 }

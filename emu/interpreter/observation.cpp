@@ -157,7 +157,8 @@ REX64_INLINE void Interpreter::step_observed(bool is_wanted) {
                                         .accesses = accesses});
 }
 
-// A page that is watched never enters the TLB, so every access to it comes here.
+// Watched bytes never enter the TLB, so every access to them comes here. What lies below them in their page does, such
+// as the frames of the functions that are called while a variable on the stack is watched.
 void Interpreter::fill_tlb_observed(const MemoryAccess& request, Frame& frame, bool is_writable) {
   const Interest& interest = observation_->interest;
   const Range bytes{request.address, request.address + request.size};
@@ -167,8 +168,13 @@ void Interpreter::fill_tlb_observed(const MemoryAccess& request, Frame& frame, b
   }
   const Range page{page_floor(request.address), page_floor(request.address) + page_size};
   const bool are_writes_watched = interest.writes.overlaps(page);
-  if (interest.reads.overlaps(page) || (are_writes_watched && request.access == Access::write)) return;
-  fill_tlb(request, frame, is_writable && !are_writes_watched);
+  if (!interest.reads.overlaps(page) && !(are_writes_watched && request.access == Access::write)) {
+    return fill_tlb(request, frame, is_writable && !are_writes_watched);
+  }
+  const u64 first_watched = std::min(interest.reads.first_from(page.start), interest.writes.first_from(page.start));
+  if (bytes.end > first_watched) return;
+  fill_tlb(request, frame, is_writable);
+  core_.tlb.cut_at(first_watched);
 }
 
 }  // namespace rex64::emu

@@ -37,6 +37,17 @@ class Tlb {
     if (is_writable) writable_[place] = page_floor(address);
   }
 
+  // Of a page that has just been filled, only the bytes below `end` hit. The entry is that of a page that ends there.
+  void cut_at(u64 end) {
+    const u32 place = slot(end);
+    const u64 page = page_floor(end);
+    if (readable_[place] != page) return;
+    readable_[place] = end - page_size;
+    if (writable_[place] == page) writable_[place] = end - page_size;
+    frames_[place] = reinterpret_cast<u8*>(  // NOLINT(performance-no-int-to-ptr): it may point before the frames.
+        reinterpret_cast<std::uintptr_t>(frames_[place]) - static_cast<std::uintptr_t>(page + page_size - end));
+  }
+
   void flush() {
     while (filled_count_ > 0) {
       const u32 place = filled_[--filled_count_];
@@ -48,7 +59,7 @@ class Tlb {
   void flush(Range range) {
     if (range.size() / page_size > filled_count_) return flush();
     for (u64 page = range.start; page < range.end; page += page_size) {
-      if (readable_[slot(page)] == page) empty(slot(page));
+      if (page - readable_[slot(page)] < page_size) empty(slot(page));
     }
   }
 
