@@ -3,6 +3,8 @@
 
 #include <Zydis/Zydis.h>
 
+#include <bit>
+
 #include "emu/decode/disassemble.hpp"
 #include "emu/decode/facts.hpp"
 #include "emu/decode/whole_instruction.hpp"
@@ -26,13 +28,28 @@ bool ignores_its_sources(const emu::WholeInstruction& whole, std::string_view mn
   return left.type == ZYDIS_OPERAND_TYPE_REGISTER && right.type == left.type && left.reg.value == right.reg.value;
 }
 
+Instruction::Address address_of(const ZydisDecodedOperand& operand, u64 next_address) {
+  const auto general = [](ZydisRegister which) -> std::optional<gpr::Number> {
+    const auto bit = static_cast<u16>(bit_of(which));
+    return bit != 0 ? std::optional(static_cast<gpr::Number>(std::countr_zero(bit))) : std::nullopt;
+  };
+  const ZydisDecodedOperandMem& memory = operand.mem;
+  return {.base = general(memory.base),
+          .index = general(memory.index),
+          .scale = memory.scale,
+          .displacement = (memory.base == ZYDIS_REGISTER_RIP ? next_address : 0) + memory.disp.value,
+          .size = operand.size / 8U,
+          .is_thread_local = memory.segment == ZYDIS_REGISTER_FS};
+}
+
 void add_operand(Instruction& instruction, const ZydisDecodedOperand& operand, u64 next_address) {
   if (operand.type == ZYDIS_OPERAND_TYPE_REGISTER) {
-    if (operand.actions & ZYDIS_OPERAND_ACTION_MASK_READ) instruction.registers_read |= bit_of(operand.reg.value);
+    if (operand.actions & ZYDIS_OPERAND_ACTION_MASK_READ) instruction.values_read |= bit_of(operand.reg.value);
     if (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) instruction.registers_written |= bit_of(operand.reg.value);
   } else if (operand.type == ZYDIS_OPERAND_TYPE_MEMORY) {
     const ZydisDecodedOperandMem& memory = operand.mem;
     instruction.registers_read |= bit_of(memory.base) | bit_of(memory.index);
+    instruction.addresses.push_back(address_of(operand, next_address));
     const bool is_based =
         ZydisRegisterGetClass(memory.base) == ZYDIS_REGCLASS_GPR64 && memory.index == ZYDIS_REGISTER_NONE;
     if (is_based && operand.visibility == ZYDIS_OPERAND_VISIBILITY_EXPLICIT) {
@@ -58,7 +75,8 @@ std::optional<Instruction> disassemble(std::span<const std::uint8_t> bytes, std:
                           .is_locked = (whole->attributes & ZYDIS_ATTRIB_HAS_LOCK) != 0};
   for (const ZydisDecodedOperand& operand : whole->all_operands())
     add_operand(instruction, operand, address + whole->length);
-  if (ignores_its_sources(*whole, instruction.mnemonic)) instruction.registers_read = 0;
+  instruction.registers_read |= instruction.values_read;
+  if (ignores_its_sources(*whole, instruction.mnemonic)) instruction.registers_read = instruction.values_read = 0;
   return instruction;
 }
 

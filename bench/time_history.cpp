@@ -11,6 +11,8 @@ namespace {
 using namespace rex64;
 using Command = std::vector<std::string>;
 
+constexpr std::uint64_t page_size = 4096;
+
 Machine interpreter() { return Machine({.engine = Engine::interpreter}); }
 
 double seconds_of(auto action) {
@@ -69,11 +71,16 @@ int main(int argc, char** argv) try {
     if (machine.run_for(instructions / 2 - machine.statistics().instructions).reason == Stop::Reason::waiting)
       machine.wait();
   }
-  const std::uint64_t stack = (machine.registers().rsp | 0xfff) - 7;
+  const std::uint64_t stack_page = machine.registers().rsp & ~std::uint64_t{page_size - 1};
 
   fmt::print(stderr, "{}: {} million instructions in {:.2f} s\n", command[0], instructions / 1'000'000, plain);
-  fmt::print(stderr, "  recorded, watching a quiet page: {:.2f} times; the busy page of the stack: {:.2f} times\n",
-             time_recorded(command, code) / plain, time_recorded(command, stack) / plain);
+  const std::pair<const char*, std::uint64_t> places[] = {
+      {"a quiet page", code},
+      {"above the busy part of the stack", stack_page + page_size - 8},
+      {"below the busy part of the stack", stack_page}};
+  for (const auto& [name, watched] : places) {
+    fmt::print(stderr, "  recorded, watching {}: {:.2f} times\n", name, time_recorded(command, watched) / plain);
+  }
   time_going_back(command, plain / static_cast<double>(instructions));
 } catch (const Error& error) {
   fmt::print(stderr, "{}\n", error.what());

@@ -17,8 +17,8 @@ void check(bool is_as_recorded, const Place& place) {
 
 }  // namespace
 
-Replica::Replica(Archive& archive, const emu::Processor& model)
-    : archive_(archive), processor_(archive.pages().memory(), *this, model.model()) {}
+Replica::Replica(Archive& archive, const sys::Options& options)
+    : archive_(archive), processor_(archive.pages().memory(), *this, options.cpu, options.engine) {}
 
 void Replica::restore(const Snapshot& snapshot) {
   listen(nullptr, {});

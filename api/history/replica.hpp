@@ -23,7 +23,7 @@ class Replica final : emu::Surroundings, emu::ProcessorObserver {
   };
   using Inspector = std::function<void(const Log::Entry& entry, std::span<const u8> payload)>;
 
-  Replica(Archive& archive, const emu::Processor& model);
+  Replica(Archive& archive, const sys::Options& options);
 
   // Afterwards nobody listens.
   void restore(const Snapshot& snapshot);

@@ -28,7 +28,7 @@ Timeline::Timeline(sys::Kernel& kernel, api::Relay& relay, int& selected_tid, co
       selected_tid_(selected_tid),
       archive_(checked(limits)),
       recorder_(kernel, relay, archive_),
-      replica_(archive_, kernel.processor()) {}
+      replica_(archive_, kernel.options()) {}
 
 void Timeline::get_ready() {
   if (relay_.subject() || is_telling()) throw Error(Error::Kind::other, "an observer may not move the machine in time");

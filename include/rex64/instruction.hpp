@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace rex64 {
 
@@ -25,6 +26,15 @@ struct Instruction {
     gpr::Number base;
     std::int64_t displacement;
   };
+  /// Any memory operand, or what LEA adds up. One that is relative to rip has only a displacement.
+  struct Address {
+    std::optional<gpr::Number> base;
+    std::optional<gpr::Number> index;
+    std::uint8_t scale;
+    std::uint64_t displacement;
+    std::uint32_t size;
+    bool is_thread_local;  ///< It is relative to fs_base.
+  };
 
   std::string text;
   std::string mnemonic;  ///< As in Intel's manual, in lower case and without prefixes.
@@ -33,10 +43,12 @@ struct Instruction {
   bool is_locked = false;
   std::optional<std::uint64_t> target{};  ///< Of a direct jump or call.
   std::optional<Based> based{};
+  std::vector<Address> addresses{};
   std::optional<std::int64_t> immediate{};
   /// Bit n is general register n, and bit 16 + n is vector register n. `xor %eax, %eax` and its kin read nothing.
   std::uint32_t registers_read = 0;
   std::uint32_t registers_written = 0;
+  std::uint32_t values_read = 0;  ///< Those that are read other than for an address.
 };
 
 /// Empty when the bytes do not start with a whole, valid instruction. `namer` gives the name for an address that the

@@ -1,3 +1,6 @@
 rex64_test(history USES rex64::rex64 rex64_test_support)
+add_dependencies(history_test rex64)
 rex64_guest(history_test medley SOURCES guests/medley.c FLAGS -O1 -static -pthread)
+rex64_guest(history_test mistakes SOURCES guests/mistakes.c FLAGS -O0 -g)
+rex64_guest(history_test mistakes_optimised SOURCES guests/mistakes.c FLAGS -O2 -g -static)
 rex64_guest(history_test scenes SOURCES guests/scenes.c FLAGS -O1 -g -static)

@@ -133,6 +133,16 @@ TEST_F(Scene, StopsBeforeAWatchedWrite) {
   EXPECT_EQ(value_of("counter"), 5U);
 }
 
+// The part of a page below a watched byte stays in the TLB, and these stores start there.
+TEST_F(Scene, SeesEachStoreThatReachesIntoWatchedBytes) {
+  load("count");
+  const u64 end = range_of("pair").end;
+  machine.observe(this, {.writes = {{end - 1, end}}});
+  int stops = 0;
+  while (!machine.run().has_ended()) ++stops;
+  EXPECT_EQ(stops, 5);
+}
+
 TEST_F(Scene, KnowsExactlyWhatASyscallWrote) {
   load("receive");
   run_to("done");

@@ -22,11 +22,6 @@ u64 call_site_in(const Frame& frame, std::span<const Frame> frames) {
   return &frame == &frames.back() ? 0 : (&frame + 1)->return_address;
 }
 
-std::string place_of(u64 address, u64 line_address, Names& names) {
-  const auto line = names.line_at(line_address);
-  return names.of_code(address) + (line ? " (" + line->brief() + ")" : "");
-}
-
 }  // namespace
 
 void Explanation::remember(const Step& step) {
@@ -113,9 +108,9 @@ void Explanation::write(const Overwrite& overwrite, Format& format, Names& names
   if (!is_canary)
     event.text += fmt::format("it led to {}, and now holds {:#x}\n", names.of_code(frame.return_address), value);
   event.text += fmt::format("by {} at {}", overwrite.store ? "the store" : "the " + overwrite.syscall + " syscall",
-                            place_of(overwrite.at.address, overwrite.at.address, names));
+                            names.with_line(overwrite.at.address, overwrite.at.address));
   if (overwrite.call_site != 0) {
-    event.text += "\nduring the call that returns to " + place_of(overwrite.call_site, overwrite.call_site - 1, names);
+    event.text += "\nduring the call that returns to " + names.with_line(overwrite.call_site, overwrite.call_site - 1);
     event.fields.push_back({"call_site", names.of_code(overwrite.call_site)});
   }
   if (!overwrite.store) event.fields.push_back({"syscall", overwrite.syscall});

@@ -88,6 +88,11 @@ std::string Names::of_code(u64 address) const {
   return fmt::format("{}+{:#x}", shortened(file_name(module->path)), address - module->bias);
 }
 
+std::string Names::with_line(u64 address, u64 line_address) const {
+  const auto line = line_at(line_address);
+  return of_code(address) + (line ? " (" + line->brief() + ")" : "");
+}
+
 std::string Names::area_of(u64 address, u64 rsp) const {
   const auto mapping = machine_.mapping_at(address);
   if (!mapping) return "unmapped";

@@ -41,6 +41,8 @@ class Names {
 
   // "main+4", or else "libc.so.6+0x2724a", or else the number.
   std::string of_code(u64 address) const;
+  // "main+4 (hello.c:9)", with the line of `line_address` if that is known.
+  std::string with_line(u64 address, u64 line_address) const;
   // The reference holds until the next call.
   const Data& of_data(u64 address, u64 rsp) {
     if (stack_.contains(address)) return stack_data_;

@@ -130,7 +130,7 @@ class TextFormat final : public Format {
   void write_lines(const Event& event, std::size_t indent) {
     std::string_view text = event.text;
     const std::string_view first = text.substr(0, text.find('\n'));
-    const bool is_alarming = event.type == "signal" || event.type == "overwrite";
+    const bool is_alarming = event.type == "signal" || event.type == "overwrite" || event.type == "origin";
     output_.write(fmt::format("{}{}{}\n", is_alarming ? palette.alarm : palette.event, first, palette.plain));
     for (text.remove_prefix(first.size()); !text.empty();) {
       text.remove_prefix(1);

@@ -6,6 +6,7 @@
 
 #include "kernel_views.hpp"
 #include "loader_view.hpp"
+#include "origin.hpp"
 #include "own_code.hpp"
 
 namespace rex64::trace {
@@ -46,6 +47,7 @@ Tracer::~Tracer() { machine_.observe(nullptr); }
 
 Stop Tracer::run() {
   const Moment start = machine_.now();
+  if (settings_.explains) history_ = &machine_.record();
   turn_to(start);
   entry_point_ = find_entry_point(machine_);
   if (records_left_ == 0) phase_ = Phase::after;
@@ -57,6 +59,7 @@ Stop Tracer::run() {
   Stop stop;
   while (complaint_.empty() && output_.error() == 0) {
     stop = machine_.finish_for(steps_to_next_bound());
+    explain_origin();
     if (stop.has_ended()) break;
     if (stop.reason != Stop::Reason::waiting) continue;
     format_->end_line();
@@ -77,6 +80,12 @@ Stop Tracer::run() {
   if (const std::string late = filter_.complaint(names_); !late.empty()) fmt::print(stderr, "rex64: {}\n", late);
   if (settings_.explains && !has_explained_) fmt::print(stderr, "rex64: there was no crash to explain\n");
   return stop;
+}
+
+void Tracer::explain_origin() {
+  if (!crash_) return;
+  write_origin(*std::exchange(crash_, std::nullopt), machine_, *history_, *format_);
+  update_interest();
 }
 
 // Also crosses the bound that the machine has reached.
@@ -342,6 +351,8 @@ void Tracer::on_task(const TaskEvent& change) {
   if (change.kind == killed && settings_.explains && is_crash(change.signal)) {
     thread_->explanation.write(*format_, names_, machine_, change.at);
     has_explained_ = true;
+    crash_ = thread_->fatal_fault;
+    machine_.pause();
   }
   if (change.kind != thread_ended) return;
   if (thread_->chosen_frames > 0 && --chosen_threads_ == 0) update_interest();
@@ -352,6 +363,7 @@ void Tracer::on_task(const TaskEvent& change) {
 
 void Tracer::on_signal(const SignalEvent& taken) {
   turn_to(taken.at);
+  if (taken.is_fault && !taken.has_handler) thread_->fatal_fault = taken;
   SignalEvent signal = taken;
   if (signal.is_fault && signal.signal != sigtrap) {
     ++signal.at.step;  // The step that the instruction would have been.

@@ -27,6 +27,7 @@ class Tracer final : Observer, CallStack::Listener {
     std::size_t chosen_frames = 0;
     std::size_t shown_frames = 0;
     Explanation explanation{};
+    std::optional<SignalEvent> fatal_fault{};
 
     // Of the syscall that it is in.
     bool is_blocked = false;
@@ -59,6 +60,7 @@ class Tracer final : Observer, CallStack::Listener {
   void set_phase(Phase phase);
   void update_interest();
   u64 steps_to_next_bound();
+  void explain_origin();
 
   bool is_showing() const {
     return phase_ == Phase::showing && (settings_.functions.empty() || thread_->chosen_frames > 0);
@@ -96,6 +98,8 @@ class Tracer final : Observer, CallStack::Listener {
   std::optional<u64> entry_point_;  // Until the first program gets there, with its libraries loaded.
   std::string complaint_;           // It ends the run.
   bool has_explained_ = false;
+  History* history_ = nullptr;        // For --explain.
+  std::optional<SignalEvent> crash_;  // Its origin is looked for once the machine has paused.
 };
 
 }  // namespace rex64::trace

@@ -11,6 +11,8 @@
 
 enum { page = 4096, read_write = PROT_READ | PROT_WRITE };
 
+// The first word is written just before the second.
+volatile long pair[2] __attribute__((aligned(16)));
 volatile long counter;
 volatile long* volatile place;
 
@@ -23,7 +25,7 @@ static void idle(long rounds) {
 }
 
 static void count(void) {
-  for (int i = 0; i < 5; ++i) tick(), idle(1000000);
+  for (int i = 0; i < 5; ++i) tick(), idle(1000000), store(&pair[0]), store(&pair[1]);
 }
 
 // The pipe has less than is asked for.
