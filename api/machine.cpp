@@ -309,7 +309,7 @@ void Machine::select_thread(int tid) {
 
 Moment Machine::now() const { return parts_->view().at; }
 
-Program Machine::program() const {
+LoadedProgram Machine::program() const {
   if (parts_->is_in_past()) return parts_->timeline->replica().image(parts_->tid_in_past()).program;
   const sys::Memory& memory = parts_->view().memory;
   return {memory.executable ? memory.executable->path() : "", memory.auxiliary_vector};

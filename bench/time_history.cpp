@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <ctime>
 
 #include "rex64/machine.hpp"
@@ -82,7 +83,7 @@ int main(int argc, char** argv) try {
     fmt::print(stderr, "  recorded, watching {}: {:.2f} times\n", name, time_recorded(command, watched) / plain);
   }
   time_going_back(command, plain / static_cast<double>(instructions));
-} catch (const Error& error) {
-  fmt::print(stderr, "{}\n", error.what());
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
   return 1;
 }

@@ -41,7 +41,7 @@ using Threads = std::map<i32, ThreadState>;
 
 // What a debugger asks of the program in an address space.
 struct Image {
-  Program program;
+  LoadedProgram program;
   emu::Range code;
   u64 stack_start = 0;
 };

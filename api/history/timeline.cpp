@@ -15,7 +15,7 @@ constexpr u64 nearest_snapshot = 2'000;
 
 constexpr u64 least_memory = 1 << 20;
 
-const HistoryLimits& checked(const HistoryLimits& limits) {
+HistoryLimits checked(HistoryLimits limits) {
   if (limits.memory < least_memory) throw Error(Error::Kind::other, "a history needs at least 1 MiB of memory");
   return limits;
 }

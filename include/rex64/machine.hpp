@@ -86,7 +86,7 @@ class Machine {
 
   /// These concern the current thread, which is the one that runs next, and throw Error when there is none.
   Moment now() const;
-  Program program() const;
+  LoadedProgram program() const;
   Registers registers() const;
   /// Bits of rflags and mxcsr that no instruction can change are ignored.
   void set_registers(const Registers& registers);

@@ -47,7 +47,7 @@ struct Thread {
 };
 
 /// What a process has executed.
-struct Program {
+struct LoadedProgram {
   std::string path;                             ///< Absolute, as the guest sees it.
   std::vector<std::uint64_t> auxiliary_vector;  ///< Each type, and then its value.
 };

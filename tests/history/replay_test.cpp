@@ -98,7 +98,7 @@ class Replay : public testing::Test, protected Observer {
 
   test::ScratchFolder folder;
   const std::vector<std::string> medley{REX64_GUESTS "/medley", folder.path()};
-  std::mt19937_64 random{7};
+  std::mt19937_64 random{7};  // NOLINT(bugprone-random-generator-seed): failures must repeat.
   Machine machine;
   History* history = nullptr;
   std::vector<State> states;
