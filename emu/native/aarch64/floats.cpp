@@ -54,8 +54,9 @@ Bounds VectorWriter::bounds_of(Source source) const {
 
 void VectorWriter::note_result(Bounds bounds) {
   if (bounds.high > bias_of(lane_)) return;  // It may be infinite.
-  result_facts_ = {
-      .lane_size = lane_, .bounded_size = static_cast<u8>(is_scalar_ ? lane_ : 16 * halves().size()), .bounds = bounds};
+  result_facts_.lane_size = lane_;
+  result_facts_.bounded_size = is_scalar_ ? lane_ : 16 * halves().size();
+  result_facts_.bounds = bounds;
 }
 
 // Registers with all the lanes to check. Scalars come two to a register, unless there is only one.
@@ -131,7 +132,7 @@ void VectorWriter::make_safe(std::initializer_list<Source> sources, const Range&
     bounds[source] = range.bounds;
     if (operand(source).kind == OperandKind::memory) continue;
     RegisterFacts& facts = facts_[operand(source).number];
-    facts = {facts.is_upper_half_zero, lane_, static_cast<u8>(computed_size()), range.bounds};
+    facts = {facts.is_upper_half_zero, facts.used_size, lane_, static_cast<u8>(computed_size()), range.bounds};
   }
   give_up_unless_within(range, Also::zero, doubtful);
   note_result(result_bounds(bounds));
@@ -140,8 +141,13 @@ void VectorWriter::make_safe(std::initializer_list<Source> sources, const Range&
 // `compute` gets the target, and a function that reads a source in the same shape. A scalar's other lanes are `rest`'s.
 void VectorWriter::compute_floats(Source rest, auto compute) {
   if (is_scalar_) {
-    compute(scalar(t0, lane_), [this](Source source) { return scalar(read(source, lower), lane_); });
-    return deliver_lane(rest, lane_, 0, lane_at(t0, lane_, 0));
+    // The host clears the other lanes, which is right if they are zero.
+    const bool is_alone = facts_[operand(rest).number].used_size <= lane_;
+    const auto from = [this](Source source) { return scalar(read(source, lower), lane_); };
+    compute(scalar(is_alone ? target(lower) : t0, lane_), from);
+    if (!is_alone) return deliver_lane(rest, lane_, 0, lane_at(t0, lane_, 0));
+    result_facts_.used_size = lane_;
+    return;
   }
   for (const Half half : halves()) {
     compute(in_lanes(target(half)), [this, half](Source source) { return in_lanes(read(source, half)); });
@@ -153,13 +159,14 @@ void VectorWriter::add() {
   make_safe({second_last, last}, usual_range(), [this](const auto& of) {
     return Bounds{std::min(of[0].low, of[1].low) - precision_of(lane_), std::max(of[0].high, of[1].high) + 1};
   });
-  compute_floats(second_last, [this](Vec to, auto from) { as_.emit(row_.id, to, from(second_last), from(last)); });
+  compute_floats(second_last,
+                 [this](const Vec& to, auto from) { as_.emit(row_.id, to, from(second_last), from(last)); });
 }
 
 void VectorWriter::multiply() {
   make_safe({second_last, last}, usual_range(),
             [](const auto& of) { return Bounds{of[0].low + of[1].low, of[0].high + of[1].high}; });
-  compute_floats(second_last, [this](Vec to, auto from) { as_.fmul(to, from(second_last), from(last)); });
+  compute_floats(second_last, [this](const Vec& to, auto from) { as_.fmul(to, from(second_last), from(last)); });
 }
 
 void VectorWriter::divide() {
@@ -169,14 +176,14 @@ void VectorWriter::divide() {
     return Bounds{of[second_last].low - range.bounds.high, of[second_last].high - range.bounds.low};
   };
   make_safe({second_last}, range, quotient);
-  compute_floats(second_last, [this](Vec to, auto from) { as_.fdiv(to, from(second_last), from(last)); });
+  compute_floats(second_last, [this](const Vec& to, auto from) { as_.fdiv(to, from(second_last), from(last)); });
 }
 
 void VectorWriter::square_root() {
   const Range range = usual_range();
   give_up_unless_within(range, Also::no_sign, std::array{last});
   note_result({range.bounds.low / 2 - 1, range.bounds.high / 2 + 1});
-  compute_floats(second_last, [this](Vec to, auto from) { as_.fsqrt(to, from(last)); });
+  compute_floats(second_last, [this](const Vec& to, auto from) { as_.fsqrt(to, from(last)); });
 }
 
 // `id` is the scalar instruction, `second_id` the packed one, and `number` the Order.
@@ -191,7 +198,7 @@ void VectorWriter::fused() {
   });
   if (is_scalar_)
     return compute_floats(third_last,
-                          [&](Vec to, auto from) { as_.emit(row_.id, to, from(a), from(b), from(addend)); });
+                          [&](const Vec& to, auto from) { as_.emit(row_.id, to, from(a), from(b), from(addend)); });
 
   const bool subtracts_addend = row_.id == Inst::kIdFnmadd_v || row_.id == Inst::kIdFnmsub_v;
   for (const Half half : halves()) {
@@ -212,11 +219,11 @@ void VectorWriter::extreme() {
   const Bounds a = bounds_of(second_last);
   const Bounds b = bounds_of(last);
   note_result({std::min(a.low, b.low), std::max(a.high, b.high)});
-  compute_floats(second_last, [this](Vec to, auto from) {
+  compute_floats(second_last, [this](const Vec& to, auto from) {
     const auto greater = Source(row_.number);
     as_.fcmgt(in_lanes(t0), in_lanes(from(greater)), in_lanes(from(Source(1 - greater))));
     as_.bsl(t0.b16(), from(second_last).b16(), from(last).b16());
-    if (!is_scalar_) as_.mov(to.b16(), t0.b16());
+    if (to.id() != t0.id()) is_scalar_ ? as_.fmov(to, scalar(t0, lane_)) : as_.mov(to.b16(), t0.b16());
   });
 }
 
@@ -226,7 +233,7 @@ void VectorWriter::compare() {
   const bool if_less = predicate.holds(fp::Order::less);
   const bool if_equal = predicate.holds(fp::Order::equal);
   const bool if_greater = predicate.holds(fp::Order::greater);
-  compute_floats(second_last, [&](Vec to, auto from) {
+  compute_floats(second_last, [&](const Vec& to, auto from) {
     const Vec a = from(if_less ? last : second_last);
     const Vec b = from(if_less ? second_last : last);
     if (if_less != if_greater) {
@@ -234,7 +241,7 @@ void VectorWriter::compare() {
       return;
     }
     if_less == if_equal ? as_.fcmeq(to, a, a) : as_.fcmeq(to, a, b);
-    if (!if_equal) as_.not_(to.b16(), to.b16());
+    if (!if_equal) as_.fcmeq(to, to, 0);  // All ones are a NaN, so this inverts the lanes, and no others.
   });
 }
 
@@ -253,8 +260,8 @@ void VectorWriter::round() {
   const simd::RoundingControl control{immediate_};
   give_up_unless_ordinary({last});
   note_result({0, std::max(bounds_of(last).high, 0)});
-  compute_floats(second_last, [&](Vec to, auto from) {
-    if (!control.hides_inexact()) as_.frintx(is_scalar_ ? to : in_lanes(t0), from(last));
+  compute_floats(second_last, [&](const Vec& to, auto from) {
+    if (!control.hides_inexact()) as_.frintx(is_scalar_ ? scalar(t1, lane_) : in_lanes(t1), from(last));
     as_.emit(ids[static_cast<u8>(control.rounding())], to, from(last));
   });
 }
@@ -264,7 +271,7 @@ void VectorWriter::from_general() {
   const bool is_in_memory = from.kind == OperandKind::memory;
   if (is_in_memory) as_.ldr(sized(scratch, from.size), place_of(from, lower));
   note_result({0, 63});
-  compute_floats(second_last, [&](Vec to, auto /*from*/) {
+  compute_floats(second_last, [&](const Vec& to, auto /*from*/) {
     as_.scvtf(to, is_in_memory ? sized(scratch, from.size) : general(from.size));
   });
 }

@@ -13,6 +13,7 @@ void VectorWriter::copy() {
       deliver(half, read(last, half));
     }
   }
+  result_facts_.used_size = std::min<u16>(from.size, 16);
   if (from.kind == OperandKind::memory) return;
   result_facts_ = facts_[from.number];
   result_facts_.bounded_size = std::min<u8>(result_facts_.bounded_size, 16 * halves().size());
@@ -23,12 +24,14 @@ void VectorWriter::copy_general() {
     as_.fmov(general(lane_), scalar(read(last, lower), lane_));
   } else {
     as_.fmov(scalar(target(lower), lane_), general(lane_));
+    result_facts_.used_size = lane_;
   }
 }
 
 void VectorWriter::clear() {
   if (halves().size() > 1) deliver(upper, constant::zero.home);
   as_.movi(target(lower).d2(), 0);
+  result_facts_.used_size = 0;
 }
 
 void VectorWriter::clear_upper_halves() {
@@ -114,11 +117,13 @@ void VectorWriter::unary() {
 // `number` is the size of the lanes, where the name's do not serve.
 void VectorWriter::binary() {
   const u32 size = row_.number ? row_.number : lane_;
-  for_each_half([&](Vec to, Vec a, Vec b) { as_.emit(row_.id, lanes(to, size), lanes(a, size), lanes(b, size)); });
+  for_each_half([&](const Vec& to, const Vec& a, const Vec& b) {
+    as_.emit(row_.id, lanes(to, size), lanes(a, size), lanes(b, size));
+  });
 }
 
 void VectorWriter::and_not() {
-  for_each_half([this](Vec to, Vec a, Vec b) { as_.bic(to.b16(), b.b16(), a.b16()); });
+  for_each_half([this](const Vec& to, const Vec& a, const Vec& b) { as_.bic(to.b16(), b.b16(), a.b16()); });
 }
 
 // The name gives the narrow lanes.
@@ -134,7 +139,7 @@ void VectorWriter::pack() {
 
 // Of words. `second_id` makes the result from the whole products.
 void VectorWriter::multiply_widening() {
-  for_each_half([this](Vec to, Vec a, Vec b) {
+  for_each_half([this](const Vec& to, const Vec& a, const Vec& b) {
     as_.emit(row_.id, t0.s4(), a.h4(), b.h4());
     as_.emit(row_.id == Inst::kIdSmull_v ? Inst::kIdSmull2_v : Inst::kIdUmull2_v, t1.s4(), a.h8(), b.h8());
     if (row_.second_id == Inst::kIdRshrn_v) {
@@ -147,7 +152,7 @@ void VectorWriter::multiply_widening() {
 }
 
 void VectorWriter::multiply_low_parts() {
-  for_each_half([this](Vec to, Vec a, Vec b) {
+  for_each_half([this](const Vec& to, const Vec& a, const Vec& b) {
     as_.xtn(t0.s2(), a.d2());
     as_.xtn(t1.s2(), b.d2());
     as_.emit(row_.id, to.d2(), t0.s2(), t1.s2());
@@ -156,7 +161,7 @@ void VectorWriter::multiply_low_parts() {
 
 // The even and the odd bytes are multiplied as words.
 void VectorWriter::multiply_add_bytes() {
-  for_each_half([this](Vec to, Vec a, Vec b) {
+  for_each_half([this](const Vec& to, const Vec& a, const Vec& b) {
     as_.trn1(t0.b16(), a.b16(), constant::zero.home.b16());
     as_.shl(t1.h8(), b.h8(), 8);
     as_.sshr(t1.h8(), t1.h8(), 8);
@@ -169,7 +174,7 @@ void VectorWriter::multiply_add_bytes() {
 }
 
 void VectorWriter::sum_distances() {
-  for_each_half([this](Vec to, Vec a, Vec b) {
+  for_each_half([this](const Vec& to, const Vec& a, const Vec& b) {
     as_.uabd(to.b16(), a.b16(), b.b16());
     for (const u32 size : {1, 2, 4}) as_.uaddlp(lanes(to, 2 * size), lanes(to, size));
   });
@@ -213,7 +218,7 @@ void VectorWriter::blend_by_sign() {
 
 // The host adds its key first, and x86 last.
 void VectorWriter::aes_round() {
-  for_each_half([this](Vec to, Vec state, Vec key) {
+  for_each_half([this](const Vec& to, const Vec& state, const Vec& key) {
     as_.movi(t0.d2(), 0);
     as_.emit(row_.id, t0.b16(), state.b16());
     if (row_.second_id) as_.emit(row_.second_id, t0.b16(), t0.b16());
@@ -222,10 +227,10 @@ void VectorWriter::aes_round() {
 }
 
 void VectorWriter::multiply_polynomials() {
-  for_each_half([this](Vec to, Vec a, Vec b) {
-    if (immediate_ & 0x01) as_.dup(t0.d(), std::exchange(a, t0).d(1));
-    if (immediate_ & 0x10) as_.dup(t1.d(), std::exchange(b, t1).d(1));
-    as_.pmull(to.q(), a.d(), b.d());
+  for_each_half([this](const Vec& to, const Vec& a, const Vec& b) {
+    if (immediate_ & 0x01) as_.dup(t0.d(), a.d(1));
+    if (immediate_ & 0x10) as_.dup(t1.d(), b.d(1));
+    as_.pmull(to.q(), (immediate_ & 0x01 ? t0 : a).d(), (immediate_ & 0x10 ? t1 : b).d());
   });
 }
 

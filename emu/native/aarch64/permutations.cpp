@@ -167,7 +167,7 @@ void VectorWriter::permute() {
 
 void VectorWriter::shuffle_bytes() {
   as_.movi(t1.b16(), 0x8f);
-  for_each_half([this](Vec to, Vec table, Vec indices) {
+  for_each_half([this](const Vec& to, const Vec& table, const Vec& indices) {
     as_.and_(t0.b16(), indices.b16(), t1.b16());
     as_.tbl(to.b16(), table.b16(), t0.b16());
   });

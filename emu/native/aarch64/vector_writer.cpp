@@ -94,19 +94,17 @@ VectorForm VectorRows::find(const Decoded& instruction) {
 VectorSupport A64BackEnd::vector_support(const Decoded& instruction) { return vector_rows_.find(instruction).support; }
 
 void A64BackEnd::vector(const Decoded& instruction, const VectorOperands& operands, Label give_up) {
-  VectorWriter({as_, vector_facts_, literals_}, instruction, vector_rows_.find(instruction), operands,
-               asmjit::Label(give_up.id))
-      .write();
+  VectorWriter({as_, vector_facts_, literals_}, instruction, vector_rows_.find(instruction), operands, give_up).write();
 }
 
 VectorWriter::VectorWriter(const Context& context, const Decoded& instruction, const VectorForm& form,
-                           const BackEnd::VectorOperands& places, asmjit::Label give_up)
+                           const BackEnd::VectorOperands& places, Label give_up)
     : as_(context.as),
       facts_(context.facts),
       literals_(context.literals),
       row_(*form.row),
       places_(places),
-      give_up_(give_up),
+      give_up_(give_up.id),
       lane_(form.lane_size),
       is_scalar_(form.is_scalar),
       is_vex_(instruction.is_vex),

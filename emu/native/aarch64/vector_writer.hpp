@@ -24,6 +24,7 @@ struct Bounds {
 // What is known of a guest's register since the latest place that other code can jump to.
 struct RegisterFacts {
   bool is_upper_half_zero = false;
+  u8 used_size = 16;  // The rest of its lower half is zero.
   u8 lane_size = 0;
   u8 bounded_size = 0;  // So many of its bytes are lanes within the bounds.
   Bounds bounds{};
@@ -77,7 +78,7 @@ class VectorWriter {
     std::vector<Literal>& literals;
   };
   VectorWriter(const Context& context, const Decoded& instruction, const VectorForm& form,
-               const BackEnd::VectorOperands& places, asmjit::Label give_up);
+               const BackEnd::VectorOperands& places, Label give_up);
   void write();
 
   // integers.cpp
