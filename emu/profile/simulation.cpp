@@ -125,7 +125,8 @@ void Simulation::access(u64 address, u64 size, u32 site) {
 }
 
 REX64_INLINE void Simulation::use(FirstLevelCache& first_level, counted::Event miss, u64 line, u32 site) {
-  if (first_level.hits(line, line, ++time_) || first_level.use(line, time_)) return;
+  ++time_;
+  if (first_level.hits(line, line, time_) || first_level.use(line, time_)) return;
   count(miss, site);
   if (!ll_.use(line)) count(counted::ll_misses, site);
 }

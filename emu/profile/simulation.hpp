@@ -102,7 +102,9 @@ REX64_INLINE void Simulation::play(Script script, u64 next_address) {
   u64 time = time_;
 
   // While all fetches hit, it makes no difference how they mix with the accesses.
-  while (step != accesses && l1i_.hits(step->constant + tag, step->constant + tag, ++time)) ++step;
+  for (; step != accesses; ++step) {
+    if (!l1i_.hits(step->constant + tag, step->constant + tag, ++time)) break;
+  }
   if (step != accesses) [[unlikely]] {
     time_ = time;
     play_in_order(script);

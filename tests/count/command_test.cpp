@@ -75,6 +75,11 @@ TEST(Counts, FollowTailCallsRecursionAndLongJumps) {
                                                           {"fallen_into", {1, 1, 1}}}));
 }
 
+TEST(Counts, FollowAStackThatMoves) {
+  EXPECT_EQ(calls_in(report_of({guest("moved")})),
+            (Table{{"_start", {1, 5, 13}}, {"outer", {1, 2, 8}}, {"inner", {1, 6, 6}}}));
+}
+
 TEST(Counts, NameAStrippedProgramsFunctionsByTheirAddresses) {
   const Json report = report_of({guest("stripped")});
   EXPECT_EQ(report["instructions"], 3039);

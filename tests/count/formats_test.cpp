@@ -9,8 +9,9 @@ namespace {
 // The first number on callgrind_annotate's line for each function.
 std::map<std::string, std::uint64_t> annotate(const std::string& profile, const std::string& option) {
   const ScratchFolder folder;
-  const Outcome outcome = run(
-      {"callgrind_annotate", "--threshold=100", "--auto=no", "--show=Ir", option, folder.write("profile", profile)});
+  const Outcome outcome =
+      run({"callgrind_annotate", "--threshold=100", "--auto=no", "--show=Ir", option, folder.write("profile", profile)},
+          {.folder = folder.path()});
   EXPECT_EQ(outcome.errors, "");
   std::map<std::string, std::uint64_t> counts;
   std::istringstream lines(outcome.output);

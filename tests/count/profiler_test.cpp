@@ -97,7 +97,7 @@ ByAddress profile(const std::vector<std::string>& command, u64 longest_slice) {
   Observer bystander;
   Machine machine = loaded(command);
   machine.profile(&collector, {.model = shape});
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   while (!machine.run_for(1 + random() % longest_slice).has_ended()) {
     if (random() % 500 == 0) machine.observe(&bystander, {.breakpoints = {machine.registers().rip + random() % 32}});
   }

@@ -54,7 +54,7 @@ TEST(Report, ThatIsDamagedNamesTheCause) {
 }
 
 TEST(Report, OpensOrIsRefusedWhateverItsBytes) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   const std::string whole = sample();
   const std::string letters = "{}[]\",:-.e09 \\\xff";
   int refused = 0;

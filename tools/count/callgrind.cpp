@@ -83,8 +83,11 @@ class Writer {
     const Profile::Function& callee = profile_.functions[call.callee];
     const Profile::Source& source = call.source.file.empty() ? caller.source : call.source;
     turn_to(source.file);
-    text_ += fmt::format("cob={}\ncfi={}\ncfn={}\ncalls={} {}\n", modules_(callee.module), files_(callee.source.file),
-                         functions_(callee.name), std::max<u64>(call.count, 1), callee.source.line);
+    if (callee.module != caller.module) text_ += fmt::format("cob={}\n", modules_(callee.module));
+    if (callee.source.file != file_ || file_ != caller.source.file)
+      text_ += fmt::format("cfi={}\n", files_(callee.source.file));
+    text_ +=
+        fmt::format("cfn={}\ncalls={} {}\n", functions_(callee.name), std::max<u64>(call.count, 1), callee.source.line);
     write_cost(source, call.cost);
   }
 

@@ -26,24 +26,25 @@ class Progress {
     using namespace std::chrono_literals;
     if (!is_wanted_ || Clock::now() < due_) return;
     due_ = Clock::now() + 250ms;
-    draw(fmt::format("{} million instructions", with_commas(count / 1'000'000)));
+    const std::string text = with_commas(count / 1'000'000) + " million instructions";
+    width_ = static_cast<int>(text.size());
+    draw(text.c_str());
   }
   void erase() {
-    if (width_ > 0) draw(std::string(width_, ' '));
+    if (width_ > 0) draw("");
     width_ = 0;
   }
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  void draw(const std::string& text) {
-    width_ = text.size();
-    std::fputs(fmt::format("\0337\033[999C\033[{}D\033[2m{}\033[0m\0338", width_, text).c_str(), stderr);
+  void draw(const char* text) const {
+    std::fprintf(stderr, "\0337\033[999C\033[%dD\033[2m%*s\033[0m\0338", width_, width_, text);
   }
 
   bool is_wanted_;
   Clock::time_point due_ = Clock::now() + std::chrono::seconds(1);
-  std::size_t width_ = 0;
+  int width_ = 0;
 };
 
 // FNV-1a. Reports get published, and the environment is where secrets are kept.

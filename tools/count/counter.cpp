@@ -121,8 +121,11 @@ void Counter::charge_stack() {
   }
   if (transfer.kind == Kind::ret) {
     const u64 slot = transfer.stack_pointer - sizeof(u64);
+    const std::size_t depth = frames.size();
     if (trace::unwind_for_return(frames, slot, [this]() __attribute__((noinline)) { leave(); })) {
       while (!frames.empty() && frames.back().slot == slot) leave();
+    } else if (depth > 0 && frames.size() == depth && frames.back().place != transfer.place) {
+      leave();  // Its stack has been moved or switched, but the function has returned all the same.
     }
   }
   if (frames.empty() || frames.back().place != transfer.place) arrive(transfer);

@@ -18,6 +18,7 @@ std::string dashed(std::string_view name) {
 // The viewer's microsecond is one instruction.
 std::string to_perfetto(const Profile& profile) {
   std::vector<std::string> events;
+  events.reserve(profile.processes.size() + profile.spans.size());
   for (const Report::Process& process : profile.processes) {
     events.push_back(fmt::format(R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":{}}}}})", process.pid,
                                  json_string(process.program)));
@@ -35,6 +36,7 @@ std::string to_perfetto(const Profile& profile) {
 
 std::string to_bencher(const Report& report) {
   std::vector<std::string> measures;
+  measures.reserve(report.events.size());
   for (const Event event : report.events)
     measures.push_back(fmt::format(R"("{}":{{"value":{}}})", dashed(event_names[event]), report.totals[event]));
   return fmt::format("{{{}:{{{}}}}}\n", json_string(report.name), fmt::join(measures, ","));
