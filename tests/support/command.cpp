@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
@@ -126,6 +127,10 @@ Outcome run_rex64(Words arguments, const Setting& setting) {
   const std::string_view host = named_host ? named_host : "";
   if ((host == "windows" || host == "wasm") && outcome.status > 128 && outcome.status <= 128 + 64) {
     outcome.signal = std::exchange(outcome.status, -1) - 128;
+  }
+  // QEMU adds a line of its own when a signal ends the command.
+  if (host.starts_with("linux-")) {
+    outcome.errors.resize(std::min(outcome.errors.size(), outcome.errors.find("qemu: uncaught target signal")));
   }
   return outcome;
 }
