@@ -41,6 +41,8 @@ void write_short_string(const Workshop& shop, Temporaries& temporaries, const De
   out.jump_if({Of::difference, Condition::nb, 8, length, Place::constant(most_elements)}, otherwise);
   out.add_up(8, length, {.index = shop.home(rcx), .shift = static_cast<u8>(std::countr_zero(size))});
   const auto translate = [&](Place pointer, Gpr guest, Access access) {
+    // The TLB may have only the start of a page, if the rest is watched.
+    out.translate(pointer.number, {shop.home(guest), length, 0, -size}, size, access, otherwise);
     out.translate(pointer.number, {shop.home(guest)}, size, access, otherwise);
     out.compute(Operation::bit_and, 8, spare, pointer, Place::constant(page_size - 1));
     add(spare, length);

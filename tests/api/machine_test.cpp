@@ -43,6 +43,20 @@ TEST(Machine, StepsOneInstructionAtATime) {
   EXPECT_THROW(machine.registers(), Error);
 }
 
+TEST(Machine, NativeCodeDoesNotFillWatchedBytesUnseen) {
+  struct Counter : Observer {
+    int count = 0;
+    void on_step(const Step& /*step*/) override { ++count; }
+  } counter;
+  // again: lea -64(%rsp), %rdi; push $32; pop %rcx; rep stosb; jmp .+2; mov $250, %cl; loop .; jmp again
+  const std::string fill = "\x48\x8d\x7c\x24\xc0\x6a\x20\x59\xf3\xaa\xeb\x00\xb1\xfa\xe2\xfe\xeb\xee"s;
+  Machine machine = machine_for(fill, {.engine = Engine::native});
+  const u64 watched = machine.registers().rsp - 40;
+  machine.observe(&counter, {.writes = {{watched, watched + 1}}});
+  machine.run_for(100 * 257);
+  EXPECT_EQ(counter.count, 100);
+}
+
 #ifdef __linux__
 TEST(Machine, HasNoMemoryThatIsWritableAndExecutable) {
   Machine machine = machine_for(count_forever, {.engine = Engine::native});
