@@ -56,7 +56,8 @@ addToLibrary({
   rex64_node_take_bytes: (destination) => HEAPU8.set(bridge.bytes, destination),
 
   // The C library only asks whether to buffer by lines, and Emscripten's own answer throws for a standard stream.
-  __syscall_ioctl: () => -{{{ cDefs.ENOTTY }}},
+  __syscall_ioctl__deps: [],
+  __syscall_ioctl: (fd, request, rest) => -{{{ cDefs.ENOTTY }}},
 
   rex64_node_descriptor__deps: ['$FS'],
   rex64_node_descriptor__sig: 'ii',
