@@ -87,7 +87,8 @@ struct AddInChain {
   template <class To, class T = ValueOf<To>>
   static void run(Machine auto& m, To to, auto from) {
     const T carry = m.flags.carry();
-    const auto [sum, carry_out] = add_with_carry(m.read(to), m.read(from), uses_overflow ? T(m.flags.overflow()) : carry);
+    const auto [sum, carry_out] =
+        add_with_carry(m.read(to), m.read(from), uses_overflow ? T(m.flags.overflow()) : carry);
     m.write(to, sum);
     if constexpr (uses_overflow) m.flags.template set<OverflowOnly>(carry_out);
     m.flags.set_carry(uses_overflow ? carry : carry_out);

@@ -1,5 +1,5 @@
 // Enters and leaves functions in every way there is.
-#include "assembly.h"
+#include "assembly.inc"
 
 function _start
   call outer

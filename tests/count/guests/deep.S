@@ -1,5 +1,5 @@
 // Two functions that call each other, 200,000 deep.
-#include "assembly.h"
+#include "assembly.inc"
 
 function _start
   mov $100000, %ecx

@@ -1,5 +1,5 @@
 // Each function shows how one kind of instruction counts. All of them end with a RET: one load and one branch.
-#include "assembly.h"
+#include "assembly.inc"
 
 function _start
   call loop

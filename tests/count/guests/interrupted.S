@@ -1,5 +1,5 @@
 // Blocks that do not run to their end: one faults, one rewrites itself, and the last kills a forked child.
-#include "assembly.h"
+#include "assembly.inc"
 
 function _start
   mov $11, %edi

@@ -1,5 +1,5 @@
 // Only the calls of `wanted` lie between markers.
-#include "assembly.h"
+#include "assembly.inc"
 
 .macro marker last
   .byte 0x0f, 0x1f, 0x80, 0x72, 0x36, 0x34, \last

@@ -1,5 +1,5 @@
 // Walks through 64 KiB twice: too much for the first-level cache, but not for the last.
-#include "assembly.h"
+#include "assembly.inc"
 
 function _start
   call first

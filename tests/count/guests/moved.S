@@ -1,5 +1,5 @@
 // Moves its stack in the middle of two calls, as Go does when one grows.
-#include "assembly.h"
+#include "assembly.inc"
 
 function _start
   call outer

@@ -1,5 +1,5 @@
 // A name that would be markup, or two names, if it were not escaped.
-#include "assembly.h"
+#include "assembly.inc"
 
 function _start
   call 1f
