@@ -80,6 +80,7 @@ std::vector<std::string> environment_from(const std::vector<std::string>& settin
     variables[name] = name == setting ? *inherited : setting;
   }
   std::vector<std::string> words;
+  words.reserve(variables.size());
   for (auto& [name, word] : variables) words.push_back(std::move(word));
   return words;
 }
