@@ -16,6 +16,12 @@ if(WIN32)
   target_compile_definitions(rex64_host PRIVATE WIN32_LEAN_AND_MEAN)
 endif()
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^riscv")
+  # Before version 13, GCC leaves atomic operations on single bytes to this library.
+  target_link_libraries(rex64_host PUBLIC atomic)
+  set(REX64_SYSTEM_LIBRARIES atomic PARENT_SCOPE)
+endif()
+
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_compile_definitions(rex64_host PRIVATE REX64_LINUX_HOST)
 endif()

@@ -178,7 +178,7 @@ class TextFormat final : public Format {
   [[gnu::always_inline]] static void put_registers(Pen& pen, const Step& step, const Site& site) {
     u32 changed = 0;
 #pragma GCC unroll 16
-    for (std::size_t i = gpr_names.size(); i-- > 0;) changed = 2 * changed + (step.after.gpr[i] != step.before.gpr[i]);
+    for (u32 i = 0; i < 16; ++i) changed |= u32{step.after.gpr[i] != step.before.gpr[i]} << i;
     const u32 flipped = flipped_flags(step);
     if (changed == 0 && flipped == 0 && step.other_changes.empty()) return;
 

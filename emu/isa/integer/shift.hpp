@@ -118,7 +118,8 @@ struct ShiftPair {
   template <class T>
   REX64_INLINE static T shifted(T value, T fill, T count) {
     if constexpr (bits_in<T> == 16) {
-      if (count >= 16) return shifted<T>(fill, fill, count - 16);
+      if (count >= 16) value = fill;
+      count %= 16;
     }
     const T rest = count ^ (bits_in<T> - 1);
     return is_left ? Left::of(value, count) | Right::of<T>(fill >> 1, rest)

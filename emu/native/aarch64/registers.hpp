@@ -46,14 +46,14 @@ constexpr Constant least_single_as_double{a64::v12, 0x3810'0000'0000'0000};
 constexpr Constant single_2_to_minus_63{a64::v13, 0x2000'0000'2000'0000};
 constexpr Constant single_2_to_minus_31{a64::v14, 0x3000'0000'3000'0000};
 constexpr Constant double_2_to_minus_255{a64::v15, 0x3000'0000'0000'0000};
-constexpr std::array all{zero,
-                         bit_of_each_byte,
-                         least_single,
-                         least_double,
-                         least_single_as_double,
-                         single_2_to_minus_63,
-                         single_2_to_minus_31,
-                         double_2_to_minus_255};
+[[maybe_unused]] constexpr std::array all{zero,
+                                          bit_of_each_byte,
+                                          least_single,
+                                          least_double,
+                                          least_single_as_double,
+                                          single_2_to_minus_63,
+                                          single_2_to_minus_31,
+                                          double_2_to_minus_255};
 }  // namespace constant
 
 // FPSR's flags for an overflow and for an inexact result. In MXCSR they lie one bit higher.
