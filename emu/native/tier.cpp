@@ -1,4 +1,6 @@
 // The native tier's loop: it runs compiled code where there is some, and finds what to compile while it interprets.
+#include <asmjit/core.h>
+
 #include <exception>
 
 #include "emu/interpreter/interpreter.hpp"
@@ -39,8 +41,8 @@ std::unique_ptr<BackEnd> make_host_back_end(Frame& frame, Core& core) {
 #ifdef __aarch64__
   return make_aarch64_back_end(frame, core);
 #else
-  const bool is_able =
-      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+  const auto& features = asmjit::CpuInfo::host().features().x86();
+  const bool is_able = features.hasAVX2() && features.hasBMI2() && features.hasFMA();
   return is_able ? make_x86_64_back_end(frame, core) : nullptr;
 #endif
 }
