@@ -24,6 +24,9 @@ constexpr u32 commit_cost = 12'000;
 // Between two stretches. Where native code does less than this, as among x87 instructions, it is better left out.
 constexpr u64 shortest_useful_visit = 24;
 
+// The same between two syscalls. Leaving native code there also upsets the host's prediction of returns.
+constexpr u64 shortest_useful_run = 300;
+
 // The interpreter gets longer turns for as long as it meets no compiled code, up to this.
 constexpr i64 longest_sample = 250;
 
@@ -90,6 +93,10 @@ class Tier final : public Accelerator {
   void run(AddressSpace& space) override {
     space_ = &space;
     caution_ = is_eager_ ? 1 : caution_for(statistics_);
+    const u64 last_run = statistics_.instructions_retired - std::exchange(run_start_, statistics_.instructions_retired);
+    if (last_run < shortest_useful_run && !is_eager_) {
+      interpreter_.interpret(std::min<i64>(shortest_useful_run, interpreter_.spare_budget()));
+    }
     if (const u8* const code = find_code(is_eager_)) enter_(code);
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
@@ -246,6 +253,7 @@ class Tier final : public Accelerator {
   u32 waiting_cost_ = 0;
   u32 short_visits_ = 0;  // In a row.
   u64 next_patch_ = 0;
+  u64 run_start_ = 0;
 };
 
 }  // namespace
