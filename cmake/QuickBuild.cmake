@@ -3,11 +3,11 @@ option(REX64_QUICK_BUILD "Build in half the time a rex64 whose syscalls and tool
 
 function(rex64_build_quickly folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
-  list(FILTER targets INCLUDE REGEX "^(rex64|differential)|_covered$")
+  list(FILTER targets INCLUDE REGEX "^(rex64|differential)")
   list(REMOVE_ITEM targets rex64_library)
   foreach(target ${targets})
     get_target_property(type ${target} TYPE)
-    if(type MATCHES "STATIC_LIBRARY|OBJECT_LIBRARY|EXECUTABLE")
+    if(type MATCHES "STATIC_LIBRARY|EXECUTABLE")
       target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/common_headers.hpp)
       if(NOT target MATCHES "rex64_emu|differential")
         target_compile_options(${target} PRIVATE -O0)
