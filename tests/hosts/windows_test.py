@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import termios
+import time
 import unittest
 from pathlib import Path
 
@@ -180,6 +181,9 @@ class Console(unittest.TestCase):
         while text.encode() not in screen:
             self.assertTrue(select.select([self.terminal], [], [], PATIENCE)[0], screen)
             screen += os.read(self.terminal, 1)
+        # Wine changes its own terminal's mode a moment after a program asks, and translates what is typed before.
+        if then_type:
+            time.sleep(1)
         os.write(self.terminal, then_type.encode())
 
     def test_lines_are_edited_and_ended(self) -> None:
