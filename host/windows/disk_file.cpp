@@ -9,6 +9,7 @@
 #include "host/buffers.hpp"
 #include "host/windows/paths.hpp"
 #include "host/windows/text.hpp"
+#include "host/windows/wine_links.hpp"
 
 namespace rex64::host {
 namespace {
@@ -94,7 +95,20 @@ DiskFile::Opened DiskFile::open(const std::shared_ptr<Inodes>& inodes, nt::Name 
 
 DiskFile::Opened DiskFile::open_child(std::wstring_view name, const nt::Opening& opening) const {
   if (inode_->is_removed_directory) return Errno::enoent;
-  return open(inodes_, {anchor(), name}, opening, inode_->id.device);
+  auto file = REX64_TRY(open(inodes_, {anchor(), name}, opening, inode_->id.device));
+  if (!runs_under_wine() || file->is_new()) return file;
+  const auto target = REX64_TRY(link_followed({anchor(), name}, file->handle()));
+  if (!target) return file;
+  if ((opening.access & DELETE) || opening.access == FILE_WRITE_ATTRIBUTES) return Errno::eperm;
+  return stand_in_for_link(name, *target);
+}
+
+// Wine has no handle for the link itself, so it borrows its directory's times.
+DiskFile::Opened DiskFile::stand_in_for_link(std::wstring_view name, const std::string& target) const {
+  const FileId id{inode_->id.device, inode_->id.inode ^ std::hash<std::wstring_view>{}(name)};
+  auto link = std::make_unique<DiskFile>(inodes_, REX64_TRY(nt::open({anchor(), {}}, {})), 0, id);
+  link->kind_ = {s_iflnk, target};
+  return link;
 }
 
 DiskFile::Opened DiskFile::open_parent(const nt::Opening& opening) const {

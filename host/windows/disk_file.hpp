@@ -64,6 +64,7 @@ class DiskFile : public BasicFile {
   static Opened adopt(const std::shared_ptr<Inodes>& inodes, nt::Opened opened, ACCESS_MASK access,
                       std::optional<u64> volume);
 
+  Opened stand_in_for_link(std::wstring_view name, const std::string& target) const;
   std::string first_bytes(std::size_t count) const;
   u32 permissions(const FILE_BASIC_INFORMATION& basics, u64 size);
   FileTime exact_time(LARGE_INTEGER modified) const;

@@ -2,6 +2,7 @@
 #include "host/windows/names.hpp"
 
 #include "host/windows/paths.hpp"
+#include "host/windows/text.hpp"
 
 namespace rex64::host {
 namespace {
@@ -103,8 +104,7 @@ Result<> move(Inodes& inodes, const DiskFile& file, const Place& from, const Pla
   if (!old && !old.failed_with(Errno::enoent)) return old.error();
   const bool is_same_file = old && (*old)->inode() == file.inode();
   const bool changes_only_case = is_same_file && from.directory.inode() == to.directory.inode() &&
-                                 from.name != to.name &&
-                                 CompareStringOrdinal(from.name.c_str(), -1, to.name.c_str(), -1, true) == CSTR_EQUAL;
+                                 from.name != to.name && are_alike(from.name, to.name);
   if (!old || changes_only_case)
     return nt::rename(file.handle(), {to.directory.anchor(), to.name}, nt::Replacing::nothing);
   if (!may_replace) return Errno::eexist;

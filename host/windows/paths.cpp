@@ -21,10 +21,6 @@ Result<std::wstring> full_path(const std::wstring& path) {
 
 std::wstring working_root() { return root_of(full_path(L".").value_or(L"C:\\")); }
 
-bool are_alike(std::wstring_view a, std::wstring_view b) {
-  return CompareStringOrdinal(a.data(), int(a.size()), b.data(), int(b.size()), true) == CSTR_EQUAL;
-}
-
 std::string names_to_guest(std::wstring names) {
   std::ranges::replace(names, L'\\', L'/');
   if (names.ends_with(L'/')) names.pop_back();

@@ -52,6 +52,10 @@ std::string narrow(std::wstring_view text) {
   return bytes;
 }
 
+bool are_alike(std::wstring_view a, std::wstring_view b) {
+  return CompareStringOrdinal(a.data(), int(a.size()), b.data(), int(b.size()), true) == CSTR_EQUAL;
+}
+
 std::size_t unfinished_tail(std::string_view text) {
   for (std::size_t size = 1; size < 4 && size <= text.size(); ++size) {
     const std::size_t ones = leading_ones(text[text.size() - size]);

@@ -12,6 +12,9 @@ namespace rex64::host {
 std::wstring widen(std::string_view text);
 std::string narrow(std::wstring_view text);
 
+// Whether they differ at most in case.
+bool are_alike(std::wstring_view a, std::wstring_view b);
+
 // How many bytes at the end of the text are a character that has yet to be completed.
 std::size_t unfinished_tail(std::string_view text);
 

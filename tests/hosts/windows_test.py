@@ -121,6 +121,23 @@ print(f.read(), *[gets(fcntl.lockf, fcntl.LOCK_SH, 1, at) for at in range(10)], 
 print(gets(fcntl.flock, fcntl.LOCK_SH), gets(fcntl.flock, fcntl.LOCK_EX))""")
         self.assertEqual(output, b"01234567890001110001\n1 0\n")
 
+    def test_unix_links_stay_in_a_root_and_spare_their_targets(self) -> None:
+        root = self.folder / "root"
+        (root / "real").mkdir(parents=True)
+        shutil.copy(BUSYBOX, root / "busybox")
+        (root / "real/file").write_text("inside\n")
+        (self.folder / "secret").write_text("secret\n")
+        links = {"alias": "real", "up": "..", "top": "/", "relative": "../secret", "absolute": self.folder / "secret"}
+        for name, target in links.items():
+            (root / name).symlink_to(target)
+        script = f"""cat alias/file up/alias/file; readlink alias
+            for path in relative absolute up/secret top{self.folder}/secret; do cat $path || echo absent; done
+            for path in relative absolute; do echo changed > $path; touch -h $path || mv $path x || rm $path || :; done
+            rm alias || cat real/file"""
+        output = self.shell(script, "--root", "root", busybox="/busybox")
+        self.assertEqual(output, "inside\ninside\nreal\n" + "absent\n" * 4 + "inside\n")
+        self.assertEqual((self.folder / "secret").read_text(), "secret\n")
+
     def test_no_spelling_leaves_a_root(self) -> None:
         (self.folder / "box").mkdir()
         (self.folder / "secret").write_text("secret")
