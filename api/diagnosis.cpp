@@ -12,7 +12,6 @@ namespace {
 using emu::Access;
 using emu::Cause;
 
-constexpr u64 word_size = 8;
 constexpr u64 red_zone = 128;
 constexpr u64 null_area = 64 << 10;  // Linux maps nothing below this.
 

@@ -8,6 +8,8 @@
 
 namespace rex64::api {
 
+constexpr u64 word_size = 8;
+
 struct ProcessView {
   const sys::Memory& memory;
   std::vector<Module> modules;

@@ -13,7 +13,6 @@ using dwarf::frame_pointer;
 using dwarf::program_counter;
 using dwarf::stack_pointer;
 
-constexpr u64 word_size = 8;
 constexpr u64 most_frames = 1 << 21;  // An 8 MiB stack holds half as many of the smallest.
 constexpr std::size_t most_listed = 200;
 constexpr u64 most_steps = 1 << 24;  // Of tables' programs and of searches, together.

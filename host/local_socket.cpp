@@ -15,7 +15,7 @@ constexpr std::size_t capacity = 212992;  // Linux's default.
 constexpr std::size_t packet_overhead = 256;
 constexpr std::size_t longest_backlog = 4096;
 constexpr u64 socket_device = device_number(0, 8);
-constexpr u32 so_reuseaddr = 2, so_broadcast = 6, so_sndbuf = 7, so_rcvbuf = 8, so_keepalive = 9, so_acceptconn = 30;
+constexpr u32 so_broadcast = 6, so_sndbuf = 7, so_rcvbuf = 8, so_keepalive = 9, so_acceptconn = 30;
 constexpr u32 scm_credentials = 2;
 
 struct Endpoint;

@@ -15,7 +15,7 @@ constexpr u32 msg_oob = 1, msg_peek = 2, msg_dontroute = 4, msg_ctrunc = 8, msg_
 constexpr u32 msg_eor = 0x80, msg_waitall = 0x100, msg_errqueue = 0x2000, msg_nosignal = 0x4000, msg_more = 0x8000;
 constexpr u32 sol_ip = 0, sol_socket = 1, sol_tcp = 6, sol_udp = 17, sol_ipv6 = 41;
 constexpr u32 so_type = 3, so_error = 4, so_passcred = 16, so_peercred = 17, so_rcvtimeo = 20, so_sndtimeo = 21;
-constexpr u32 so_protocol = 38, so_domain = 39;
+constexpr u32 so_reuseaddr = 2, so_protocol = 38, so_domain = 39;
 
 }  // namespace values
 

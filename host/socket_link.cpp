@@ -7,7 +7,7 @@
 namespace rex64::host {
 namespace {
 
-constexpr u32 so_reuseaddr = 2, tcp_nodelay = 1;
+constexpr u32 tcp_nodelay = 1;
 
 void turn_on(File& file, u32 level, u32 option) {
   std::ignore = file.socket()->set_option(level, option, std::string("\1\0\0\0", sizeof(i32)));

@@ -56,7 +56,7 @@ SysResult sys_getrandom(Task& task, OutBytes buffer, u64 size, Flags<RandomFlag>
   return size;
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall general_rows[] = {
     row<sys_uname>(63, "uname"),
     row<sys_sysinfo>(99, "sysinfo").except("Load averages and swap read as zero."),
     row<sys_getrandom>(318, "getrandom"),
@@ -71,6 +71,6 @@ host::SystemInfo system_info(Kernel& kernel) {
   return system;
 }
 
-Syscalls system_syscalls() { return rows; }
+Syscalls system_syscalls() { return general_rows; }
 
 }  // namespace rex64::sys

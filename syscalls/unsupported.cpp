@@ -12,7 +12,7 @@ constexpr std::string_view no_debugging = "Guests cannot debug one another.";
 constexpr std::string_view optional = "Linux can be built without it, so programs do without.";
 constexpr std::string_view unwritten = "It is not implemented.";
 
-constexpr Syscall rows[] = {
+constexpr Syscall unsupported_rows[] = {
     unsupported(103, "syslog", administration),
     unsupported(153, "vhangup", administration),
     unsupported(155, "pivot_root", administration),
@@ -120,6 +120,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls unsupported_syscalls() { return rows; }
+Syscalls unsupported_syscalls() { return unsupported_rows; }
 
 }  // namespace rex64::sys

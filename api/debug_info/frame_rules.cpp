@@ -6,7 +6,7 @@ namespace rex64::api::dwarf {
 namespace {
 
 // DW_OP_. Each of lit0 and breg0 starts a run of 32.
-enum Op : u8 {
+enum ExpressionOp : u8 {
   deref = 0x06,
   const1u = 0x08,
   const8s = 0x0f,

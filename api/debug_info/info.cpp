@@ -18,7 +18,7 @@ namespace encoded {
 constexpr u64 floating = 4, signed_number = 5, signed_char = 6;
 }
 
-constexpr u64 implicit_const = 0x21;
+constexpr u64 form_implicit_const = 0x21;
 constexpr int longest_chain = 32;
 constexpr std::size_t most_attributes = 64;
 constexpr std::size_t most_parameters = 64;
@@ -68,7 +68,7 @@ const Info::Abbreviations& Info::abbreviations_at(u64 offset) {
       const u64 form = reader.leb128();
       if (name == 0 && form == 0) break;
       if (abbreviation.attributes.size() == most_attributes) throw Damaged{};
-      abbreviation.attributes.push_back({name, form, form == implicit_const ? reader.leb128(true) : 0});
+      abbreviation.attributes.push_back({name, form, form == form_implicit_const ? reader.leb128(true) : 0});
     }
   }
   // Tables that overlap could take time and memory out of all proportion.
@@ -101,8 +101,8 @@ Info::Entry Info::entry_at(u64 offset) const {
     entry.tag = abbreviation->second.tag;
     entry.has_children = abbreviation->second.has_children;
     for (const auto& [name, form, constant] : abbreviation->second.attributes) {
-      const Value value = form == implicit_const ? Value{Value::Kind::number, constant}
-                                                 : read_value(reader, form, entry.unit->encoding);
+      const Value value = form == form_implicit_const ? Value{Value::Kind::number, constant}
+                                                      : read_value(reader, form, entry.unit->encoding);
       for (const auto& [wanted, field] : fields) {
         if (name == wanted) entry.*field = value;
       }

@@ -10,13 +10,13 @@ Symbol constant(i64 value, u8 size = 8) {
   return {nullptr, value << unused >> unused};
 }
 
-const Step* step_of(Symbol symbol) { return symbol.list ? &(*symbol.list)[symbol.number] : nullptr; }
+const Step* step_behind(Symbol symbol) { return symbol.list ? &(*symbol.list)[symbol.number] : nullptr; }
 
 bool is_constant(Symbol symbol, i64 value) { return !symbol.list && symbol.number == value; }
 
 // The x in `x & mask`, or in an extension of that, if the mask keeps `bits`.
 Symbol without_mask(Symbol symbol, i64 bits) {
-  const Step* const step = step_of(symbol);
+  const Step* const step = step_behind(symbol);
   if (!step || step->kind != Step::Kind::compute || step->operation != bit_and) return symbol;
   const Step& mask = (*symbol.list)[step->inputs[1]];
   return mask.kind == Step::Kind::constant && mask.constant == bits ? Symbol{symbol.list, step->inputs[0]} : symbol;
@@ -24,7 +24,7 @@ Symbol without_mask(Symbol symbol, i64 bits) {
 
 // A register's low byte needs no extension when a mask drops the rest anyway.
 Symbol without_extension(Symbol symbol) {
-  const Step* const step = step_of(symbol);
+  const Step* const step = step_behind(symbol);
   const bool is_needless =
       step && step->kind == Step::Kind::extend && (*symbol.list)[step->inputs[0]].kind == Step::Kind::guest;
   return is_needless ? Symbol{symbol.list, step->inputs[0]} : symbol;
@@ -111,7 +111,7 @@ Truth compare(Condition condition, u8 size, Symbol a, Symbol b) {
   if (!a.list && !b.list)
     return {.a = constant(condition == Condition::z ? a.number == b.number : a.number < b.number)};
   StepList* const list = a.list ? a.list : b.list;
-  const Step* const step = step_of(a);
+  const Step* const step = step_behind(a);
   if (condition == Condition::z && is_constant(b, 0) && step->kind == Step::Kind::compute &&
       step->operation == bit_and) {
     return {list, Question::Of::conjunction, condition, size, {list, step->inputs[0]}, {list, step->inputs[1]}};

@@ -12,10 +12,10 @@
 namespace rex64::host {
 namespace {
 
-constexpr u32 so_reuseaddr = 2, ipv6_v6only = 26, ip_recverr = 11, ipv6_recverr = 25;
+constexpr u32 ipv6_v6only = 26, ip_recverr = 11, ipv6_recverr = 25;
 constexpr u32 shut_read = 0, shut_write = 1, shut_both = 2;
 constexpr u64 socket_device = device_number(0, 9);
-constexpr std::size_t largest_datagram = 64 << 10, most_at_once = 256 << 10;
+constexpr std::size_t largest_datagram = 64 << 10, largest_transfer = 256 << 10;
 
 class WindowsNetwork final : public Network {
  public:
@@ -201,7 +201,7 @@ Result<u64> WinsockFile::send(const OutgoingMessage& message, u32 flags) {
   const bool is_addressed = message.destination && !is_stream();
   if (!is_addressed && state_ == State::fresh) return is_stream() ? Errno::epipe : Errno::edestaddrreq;
   HostAddress destination = is_addressed ? REX64_TRY(address_to_host(*message.destination)) : HostAddress{.size = 0};
-  const std::string bytes = gather(message.data, most_at_once);
+  const std::string bytes = gather(message.data, largest_transfer);
   const int size =
       sendto(socket_, bytes.data(), int(bytes.size()), int(flags_to_host(message_flags, flags & ~msg_peek)),
              is_addressed ? destination.get() : nullptr, destination.size);
@@ -213,7 +213,7 @@ Result<u64> WinsockFile::send(const OutgoingMessage& message, u32 flags) {
 Result<IncomingMessage> WinsockFile::receive(Buffers data, u32 flags) {
   if (flags & msg_errqueue) return Errno::eagain;
   if (!is_stream() && state_ == State::fresh) REX64_TRY(bind_if_unbound());
-  const std::size_t room = is_stream() ? std::min<u64>(size_of(data), most_at_once) : largest_datagram;
+  const std::size_t room = is_stream() ? std::min<u64>(size_of(data), largest_transfer) : largest_datagram;
   const auto bytes = std::make_unique_for_overwrite<char[]>(room);
   HostAddress source;
   const int size = recvfrom(socket_, bytes.get(), int(room), int(flags_to_host(message_flags, flags & ~msg_dontroute)),

@@ -69,7 +69,7 @@ SysResult sys_removexattr(Task& task, Which file, InString name) {
   return file_system(task).remove_attribute(REX64_TRY(supported(target.entry_to_change(task))), key);
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall attribute_rows[] = {
     row<sys_setxattr<Followed>>(188, "setxattr"),
     row<sys_setxattr<Unfollowed>>(189, "lsetxattr"),
     row<sys_setxattr<Fd>>(190, "fsetxattr"),
@@ -86,6 +86,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls attribute_calls() { return rows; }
+Syscalls attribute_calls() { return attribute_rows; }
 
 }  // namespace rex64::sys

@@ -148,7 +148,7 @@ SysResult sys_vmsplice(Task& task, Fd fd, In<abi::Iovec> pieces, u64 count, u32 
   return transfer(task, file, REX64_TRY(Buffer::gather(pieces, count)), {}, !(flags & abi::splice_nonblock));
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall copy_rows[] = {
     row<sys_sendfile>(40, "sendfile"),
     row<sys_splice>(275, "splice")
         .except("From a socket, or a pipe of the host's, only into a pipe that a guest made."),
@@ -159,6 +159,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls copy_calls() { return rows; }
+Syscalls copy_calls() { return copy_rows; }
 
 }  // namespace rex64::sys

@@ -161,7 +161,7 @@ SysResult sys_ioctl(Task& task, Fd fd, abi::Ioctl request, Address argument) {
   }
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall descriptor_rows[] = {
     row<sys_close>(3, "close"),
     row<sys_ioctl>(16, "ioctl").except("Only the requests for descriptors, terminals and reading network interfaces."),
     row<sys_dup>(32, "dup"),
@@ -173,7 +173,7 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls descriptor_calls() { return rows; }
+Syscalls descriptor_calls() { return descriptor_rows; }
 
 Result<std::shared_ptr<File>> any_file_of(Task& task, Fd fd) {
   const auto* const slot = task.descriptors->find(fd.number);

@@ -129,7 +129,7 @@ SysResult sys_chroot(Task& task, InString path) {
 
 SysResult sys_umask(Task& task, u32 mask) { return std::exchange(task.fs->creation_mask, mask & 0777); }
 
-constexpr Syscall rows[] = {
+constexpr Syscall directory_rows[] = {
     row<sys_getdents<RecordLayout::type_last>>(78, "getdents"),
     row<sys_getcwd>(79, "getcwd"),
     row<sys_chdir>(80, "chdir"),
@@ -141,7 +141,7 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls directory_calls() { return rows; }
+Syscalls directory_calls() { return directory_rows; }
 
 std::shared_ptr<File> make_directory_file(Task& task, Directory directory, u32 flags, const host::FileStatus& status) {
   return std::make_shared<DirectoryFile>(task.kernel, std::move(directory), flags, status);

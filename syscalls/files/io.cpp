@@ -180,7 +180,7 @@ SysResult sys_readahead(Task& task, Fd fd, i64 /*offset*/, u64 /*size*/) {
   return REX64_TRY(readable_file(task, fd))->type() == abi::s_ifreg ? Result<>() : Errno::einval;
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall io_rows[] = {
     row<sys_read>(0, "read"),
     row<sys_write>(1, "write"),
     row<sys_lseek>(8, "lseek"),
@@ -206,6 +206,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls io_calls() { return rows; }
+Syscalls io_calls() { return io_rows; }
 
 }  // namespace rex64::sys

@@ -64,11 +64,11 @@ SysResult sys_flock(Task& task, Fd fd, u32 operation) {
   return retry_later(task);
 }
 
-constexpr Syscall rows[] = {row<sys_flock>(73, "flock")};
+constexpr Syscall lock_rows[] = {row<sys_flock>(73, "flock")};
 
 }  // namespace
 
-Syscalls lock_calls() { return rows; }
+Syscalls lock_calls() { return lock_rows; }
 
 const LockTable::Lock* LockTable::guest_conflict(host::FileId file, LockOwner owner, const RangeLock& range) const {
   const auto found = files_.find(file);

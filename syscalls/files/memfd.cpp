@@ -118,11 +118,11 @@ SysResult sys_memfd_create(Task& task, InString name, u32 flags) {
   return add_descriptor(task, file, flags & abi::mfd_cloexec ? abi::o_cloexec : 0);
 }
 
-constexpr Syscall rows[] = {row<sys_memfd_create>(319, "memfd_create").except("No huge pages.")};
+constexpr Syscall memfd_rows[] = {row<sys_memfd_create>(319, "memfd_create").except("No huge pages.")};
 
 }  // namespace
 
-Syscalls memfd_calls() { return rows; }
+Syscalls memfd_calls() { return memfd_rows; }
 
 Result<u32> seals_of(File& file) {
   const auto* const memfd = dynamic_cast<MemfdFile*>(&file);

@@ -102,7 +102,7 @@ SysResult sys_mknod(Task& task, InString path, u32 mode, u32 device) {
 
 constexpr std::string_view no_watching = "Files cannot be watched; programs fall back to polling them.";
 
-constexpr Syscall rows[] = {
+constexpr Syscall name_rows[] = {
     row<sys_rename>(82, "rename"),
     row<sys_mkdir>(83, "mkdir"),
     row<sys_rmdir>(84, "rmdir"),
@@ -127,6 +127,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls name_calls() { return rows; }
+Syscalls name_calls() { return name_rows; }
 
 }  // namespace rex64::sys

@@ -137,7 +137,7 @@ SysResult sys_creat(Task& task, InString path, u32 mode) {
   return sys_open(task, path, abi::o_wronly | abi::o_creat | abi::o_trunc, mode);
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall open_rows[] = {
     row<sys_open>(2, "open"),
     row<sys_creat>(85, "creat"),
     row<sys_openat>(257, "openat"),
@@ -146,7 +146,7 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls open_calls() { return rows; }
+Syscalls open_calls() { return open_rows; }
 
 Result<std::shared_ptr<File>> open_target(Task& task, const Target& target, u32 flags, u32 mode) {
   if (target.has_trailing_slash && (flags & abi::o_creat)) return Errno::eisdir;

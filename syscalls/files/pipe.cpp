@@ -138,13 +138,13 @@ SysResult sys_pipe2(Task& task, Out<i32> ends, u32 flags) {
 
 SysResult sys_pipe(Task& task, Out<i32> ends) { return sys_pipe2(task, ends, 0); }
 
-constexpr Syscall rows[] = {
+constexpr Syscall pipe_rows[] = {
     row<sys_pipe>(22, "pipe"),
     row<sys_pipe2>(293, "pipe2").except("No packet mode (O_DIRECT)."),
 };
 
 }  // namespace
 
-Syscalls pipe_calls() { return rows; }
+Syscalls pipe_calls() { return pipe_rows; }
 
 }  // namespace rex64::sys

@@ -198,7 +198,7 @@ SysResult sys_utime(Task& task, InString path, In<std::array<i64, 2>> whole_seco
 
 constexpr std::string_view effective_ids = "Checks the effective user and group, never the real ones.";
 
-constexpr Syscall rows[] = {
+constexpr Syscall status_rows[] = {
     row<sys_stat>(4, "stat"),
     row<sys_fstat>(5, "fstat"),
     row<sys_lstat>(6, "lstat"),
@@ -225,6 +225,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls status_calls() { return rows; }
+Syscalls status_calls() { return status_rows; }
 
 }  // namespace rex64::sys

@@ -267,7 +267,7 @@ Result<> abandon_robust_locks(Task& task, u64 head_address) {
   return head.in_progress == 0 ? Result<>{} : abandon_lock(task, head, head.in_progress);
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall futex_rows[] = {
     row<sys_futex>(202, "futex").except("A shared futex does not reach processes outside the emulator."),
     row<sys_set_robust_list>(273, "set_robust_list"),
     row<sys_get_robust_list>(274, "get_robust_list"),
@@ -293,6 +293,6 @@ void release_futexes(Task& task) {
   if (const auto futex = find_futex(task, tid_address, false)) std::ignore = wake_up(kernel, futex->key, 1);
 }
 
-Syscalls futex_syscalls() { return rows; }
+Syscalls futex_syscalls() { return futex_rows; }
 
 }  // namespace rex64::sys

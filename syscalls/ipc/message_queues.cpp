@@ -86,7 +86,7 @@ SysResult sys_msgctl(Task& task, i32 id, abi::IpcCommand command, InOut<abi::Msg
   return 0;
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall message_queue_rows[] = {
     row<sys_msgget>(68, "msgget").except(ipc_gap),
     row<sys_msgsnd>(69, "msgsnd"),
     row<sys_msgrcv>(70, "msgrcv").except("It has no MSG_COPY."),
@@ -96,6 +96,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls message_queue_syscalls() { return rows; }
+Syscalls message_queue_syscalls() { return message_queue_rows; }
 
 }  // namespace rex64::sys

@@ -128,7 +128,7 @@ SysResult sys_semctl(Task& task, i32 id, i32 index, IpcCommand command, u64 argu
   return 0;
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall semaphore_rows[] = {
     row<sys_semget>(64, "semget").except(ipc_gap),
     row<sys_semop>(65, "semop"),
     row<sys_semctl>(66, "semctl").except("It cannot list the sets or give their limits."),
@@ -148,6 +148,6 @@ void undo_semaphores(Kernel& kernel, const Process& process) {
   }
 }
 
-Syscalls semaphore_syscalls() { return rows; }
+Syscalls semaphore_syscalls() { return semaphore_rows; }
 
 }  // namespace rex64::sys

@@ -84,7 +84,7 @@ SysResult sys_shmctl(Task& task, i32 id, abi::IpcCommand command, InOut<abi::Shm
   return 0;
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall shared_memory_rows[] = {
     row<sys_shmget>(29, "shmget").except(ipc_gap),
     row<sys_shmat>(30, "shmat"),
     row<sys_shmctl>(31, "shmctl").except("It has IPC_STAT, IPC_SET and IPC_RMID only."),
@@ -93,6 +93,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls shared_memory_syscalls() { return rows; }
+Syscalls shared_memory_syscalls() { return shared_memory_rows; }
 
 }  // namespace rex64::sys

@@ -148,7 +148,7 @@ SysResult sys_munlockall(Task& task) {
 
 constexpr std::string_view host_may_swap = "The host may still swap the pages out.";
 
-constexpr Syscall rows[] = {
+constexpr Syscall advice_rows[] = {
     row<sys_msync>(26, "msync"),
     row<sys_mincore>(27, "mincore").except("A page is resident once this process has touched it."),
     row<sys_madvise>(28, "madvise"),
@@ -161,6 +161,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls advice_syscalls() { return rows; }
+Syscalls advice_syscalls() { return advice_rows; }
 
 }  // namespace rex64::sys

@@ -220,7 +220,7 @@ SysResult sys_mremap(Task& task, Address address, u64 old_length, u64 new_length
   return start;
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall mapping_rows[] = {
     row<sys_mmap>(9, "mmap").except("There are no huge pages."),
     row<sys_mprotect>(10, "mprotect"),
     row<sys_munmap>(11, "munmap"),
@@ -280,6 +280,6 @@ std::shared_ptr<Memory> fork_memory(Task& task) {
   return task.kernel.make_memory(std::move(copy), *task.memory);
 }
 
-Syscalls mapping_syscalls() { return rows; }
+Syscalls mapping_syscalls() { return mapping_rows; }
 
 }  // namespace rex64::sys

@@ -40,13 +40,13 @@ SysResult sys_process_vm(Task& task, Pid pid, In<abi::Iovec> local_list, u64 loc
 
 constexpr std::string_view guests_only = "It reaches guests only.";
 
-constexpr Syscall rows[] = {
+constexpr Syscall remote_memory_rows[] = {
     row<sys_process_vm<Direction::in>>(310, "process_vm_readv").except(guests_only),
     row<sys_process_vm<Direction::out>>(311, "process_vm_writev").except(guests_only),
 };
 
 }  // namespace
 
-Syscalls remote_memory_syscalls() { return rows; }
+Syscalls remote_memory_syscalls() { return remote_memory_rows; }
 
 }  // namespace rex64::sys

@@ -166,7 +166,7 @@ SysResult sys_set_tid_address(Task& task, Address address) {
 
 constexpr std::string_view no_namespaces = "New namespaces are refused with EPERM.";
 
-constexpr Syscall rows[] = {
+constexpr Syscall clone_rows[] = {
     row<sys_clone>(56, "clone").except(no_namespaces),
     row<sys_fork>(57, "fork"),
     row<sys_vfork>(58, "vfork"),
@@ -203,6 +203,6 @@ Task& make_first_task(Kernel& kernel, std::shared_ptr<const host::Credentials> c
   return task;
 }
 
-Syscalls clone_syscalls() { return rows; }
+Syscalls clone_syscalls() { return clone_rows; }
 
 }  // namespace rex64::sys

@@ -154,7 +154,7 @@ SysResult sys_capset(Task& task, InOut<CapabilityHeader> header, In<CapabilityWo
   return 0;
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall credential_rows[] = {
     row<sys_getid<user, &Ids::real>>(102, "getuid"),
     row<sys_getid<group, &Ids::real>>(104, "getgid"),
     row<sys_setid<user>>(105, "setuid"),
@@ -177,6 +177,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls credential_syscalls() { return rows; }
+Syscalls credential_syscalls() { return credential_rows; }
 
 }  // namespace rex64::sys

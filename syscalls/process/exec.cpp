@@ -145,7 +145,7 @@ SysResult sys_execve(Task& task, InString path, Address argv, Address envp) {
 
 constexpr std::string_view exec_gap = "Set-user-ID bits of x86-64 programs have no effect.";
 
-constexpr Syscall rows[] = {
+constexpr Syscall exec_rows[] = {
     row<sys_execve>(59, "execve").except(exec_gap),
     row<sys_execveat>(322, "execveat").except(exec_gap),
 };
@@ -204,6 +204,6 @@ std::optional<ExecError> execute(Task& task, const ExecutablePath& where, std::v
   return std::nullopt;
 }
 
-Syscalls exec_syscalls() { return rows; }
+Syscalls exec_syscalls() { return exec_rows; }
 
 }  // namespace rex64::sys

@@ -78,7 +78,7 @@ SysResult sys_exit(Task& task, i32 status) {
   return 0;
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall exit_rows[] = {
     row<sys_exit>(60, "exit"),
     row<sys_exit_group>(231, "exit_group"),
 };
@@ -151,6 +151,6 @@ void notify_parent(Kernel& kernel, Process& process, ChildEvent event) {
   if (process.is_zombie() && !is_wanted) kernel.table().remove_zombie(process);
 }
 
-Syscalls exit_syscalls() { return rows; }
+Syscalls exit_syscalls() { return exit_rows; }
 
 }  // namespace rex64::sys

@@ -46,7 +46,7 @@ SysResult sys_setsid(Task& task) {
   return process.session = process.pid;
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall group_rows[] = {
     row<sys_getpid>(39, "getpid"),    row<sys_setpgid>(109, "setpgid"), row<sys_getppid>(110, "getppid"),
     row<sys_getpgrp>(111, "getpgrp"), row<sys_setsid>(112, "setsid"),   row<sys_getpgid>(121, "getpgid"),
     row<sys_getsid>(124, "getsid"),   row<sys_gettid>(186, "gettid"),
@@ -77,6 +77,6 @@ Result<Process*> find_process_or_own(Task& task, Pid pid) {
   return &REX64_TRY(find_task_or_own(task, pid))->process;
 }
 
-Syscalls group_syscalls() { return rows; }
+Syscalls group_syscalls() { return group_rows; }
 
 }  // namespace rex64::sys

@@ -144,7 +144,7 @@ SysResult sys_personality(Task& task, u32 personality) {
   return personality == query ? task.process.personality : std::exchange(task.process.personality, personality);
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall prctl_rows[] = {
     row<sys_personality>(135, "personality").except("The setting is kept, but has no effect."),
     row<sys_prctl>(157, "prctl").except("Seccomp, capabilities and the rarer options fail with EINVAL."),
     row<sys_arch_prctl>(158, "arch_prctl"),
@@ -152,6 +152,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls prctl_syscalls() { return rows; }
+Syscalls prctl_syscalls() { return prctl_rows; }
 
 }  // namespace rex64::sys

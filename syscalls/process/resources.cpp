@@ -62,7 +62,7 @@ SysResult sys_times(Task& task, Out<abi::Tms> times) {
   return task.kernel.now() / abi::clock_tick;
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall resource_rows[] = {
     row<sys_getrlimit>(97, "getrlimit"),
     row<sys_getrusage>(98, "getrusage").except("It counts CPU time, all as user time, and peak memory."),
     row<sys_times>(100, "times").except("All CPU time counts as user time."),
@@ -90,6 +90,6 @@ std::array<Rlimit, abi::resource_count> default_limits() {
   return limits;
 }
 
-Syscalls resource_syscalls() { return rows; }
+Syscalls resource_syscalls() { return resource_rows; }
 
 }  // namespace rex64::sys

@@ -151,7 +151,7 @@ SysResult sys_membarrier(Task& /*task*/, u32 command, u32 flags) {
 
 constexpr std::string_view no_effect = "The setting is kept, but has no effect.";
 
-constexpr Syscall rows[] = {
+constexpr Syscall scheduling_rows[] = {
     row<sys_sched_yield>(24, "sched_yield"),
     row<sys_getpriority>(140, "getpriority"),
     row<sys_setpriority>(141, "setpriority").except(no_effect),
@@ -172,6 +172,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls scheduling_syscalls() { return rows; }
+Syscalls scheduling_syscalls() { return scheduling_rows; }
 
 }  // namespace rex64::sys

@@ -129,7 +129,7 @@ SysResult sys_pidfd_open(Task& task, Pid pid, Flags<abi::PidfdFlag> flags) {
   return open_pidfd(task, pid, flags.has(abi::PidfdFlag::nonblocking));
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall wait_rows[] = {
     row<sys_wait4>(61, "wait4"),
     row<sys_waitid>(247, "waitid"),
     row<sys_pidfd_open>(434, "pidfd_open").except("It opens guests only."),
@@ -137,6 +137,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls wait_syscalls() { return rows; }
+Syscalls wait_syscalls() { return wait_rows; }
 
 }  // namespace rex64::sys

@@ -78,7 +78,7 @@ SysResult sys_rt_sigtimedwait(Task& task, In<SignalSet> set, Out<abi::Siginfo> i
 // Parked calls resume on their own, so there is never one to restart.
 SysResult sys_restart_syscall(Task& /*task*/) { return Errno::eintr; }
 
-constexpr Syscall rows[] = {
+constexpr Syscall signal_rows[] = {
     row<sys_rt_sigaction>(13, "rt_sigaction"),
     row<sys_rt_sigprocmask>(14, "rt_sigprocmask"),
     row<sys_pause>(34, "pause"),
@@ -90,6 +90,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls signal_syscalls() { return rows; }
+Syscalls signal_syscalls() { return signal_rows; }
 
 }  // namespace rex64::sys

@@ -124,7 +124,7 @@ SysResult sys_sigaltstack(Task& task, In<SignalStack> stack, Out<SignalStack> ol
   return old_stack.store_unless_null(old);
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall signal_frame_rows[] = {
     row<sys_rt_sigreturn>(15, "rt_sigreturn").except("It cannot return to a 32-bit code segment."),
     row<sys_sigaltstack>(131, "sigaltstack"),
 };
@@ -165,6 +165,6 @@ bool enter_handler(Task& task, const abi::Siginfo& info, const abi::Sigaction& a
   return true;
 }
 
-Syscalls signal_frame_syscalls() { return rows; }
+Syscalls signal_frame_syscalls() { return signal_frame_rows; }
 
 }  // namespace rex64::sys

@@ -111,7 +111,7 @@ SysResult sys_pidfd_send_signal(Task& task, i32 pidfd, abi::Signal signal, In<ab
       task, pid, info ? REX64_TRY(load_siginfo(task, pid, signal, info)) : sent_by(task, signal, abi::code::user));
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall kill_rows[] = {
     row<sys_kill>(62, "kill").except("The caller's own group, and -1, cover guests only."),
     row<sys_rt_sigqueueinfo>(129, "rt_sigqueueinfo").except("It reaches guests only."),
     row<sys_tkill>(200, "tkill"),
@@ -122,6 +122,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls kill_syscalls() { return rows; }
+Syscalls kill_syscalls() { return kill_rows; }
 
 }  // namespace rex64::sys

@@ -82,7 +82,7 @@ SysResult sys_nanosleep(Task& task, In<Timespec> duration, Out<Timespec> remaini
 
 constexpr std::string_view never_set = "It always fails with EPERM.";
 
-constexpr Syscall rows[] = {
+constexpr Syscall clock_rows[] = {
     row<sys_nanosleep>(35, "nanosleep"),
     row<sys_gettimeofday>(96, "gettimeofday"),
     row<sys_settimeofday>(164, "settimeofday").except(never_set),
@@ -132,6 +132,6 @@ Nanoseconds read_cpu_clock(Kernel& kernel, Clock clock) {
   return process ? process->usage.cpu_time : 0;
 }
 
-Syscalls clock_syscalls() { return rows; }
+Syscalls clock_syscalls() { return clock_rows; }
 
 }  // namespace rex64::sys

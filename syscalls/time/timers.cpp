@@ -170,7 +170,7 @@ SysResult sys_timer_delete(Task& task, i32 id) {
   return 0;
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall timer_rows[] = {
     row<sys_getitimer>(36, "getitimer"),
     row<sys_alarm>(37, "alarm"),
     row<sys_setitimer>(38, "setitimer"),
@@ -221,6 +221,6 @@ void delete_all_timers(Kernel& kernel, Process& process) {
   delete_timers_from(kernel, process, std::numeric_limits<i32>::min());
 }
 
-Syscalls timer_syscalls() { return rows; }
+Syscalls timer_syscalls() { return timer_rows; }
 
 }  // namespace rex64::sys

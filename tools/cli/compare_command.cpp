@@ -11,7 +11,7 @@
 namespace rex64::cli {
 namespace {
 
-constexpr const char* footer = R"(Examples:
+constexpr const char* compare_footer = R"(Examples:
   rex64 compare old.json new.json                     Any increase is a regression
   rex64 compare base/ head/ --max-increase 1% --markdown >comment.md
 
@@ -50,7 +50,7 @@ int run_compare(const std::vector<std::string>& words) {
   compare::Settings settings;
   compare::Format format = compare::Format::table;
   CLI::App app("Shows what changed between two counts.", "rex64");
-  set_up_help(app, "compare [OPTIONS] OLD NEW", footer);
+  set_up_help(app, "compare [OPTIONS] OLD NEW", compare_footer);
   add_options(app, settings, format);
   if (!parse(app, words, "rex64 compare")) return 0;
   if (settings.new_path.empty()) throw usage_error("rex64 compare", "give two reports or two folders, OLD and NEW");

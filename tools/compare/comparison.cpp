@@ -16,8 +16,6 @@ namespace {
 using count::Report;
 using Verdict = Benchmark::Verdict;
 
-[[noreturn]] void refuse(const std::string& cause) { throw Error(Error::Kind::other, cause); }
-
 void require_same_settings(const Report& before, const Report& after) {
   const auto value_in = [](const Report& report, const std::string& name) {
     const auto found = report.settings.find(name);

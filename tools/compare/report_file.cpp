@@ -18,8 +18,6 @@ using namespace std::string_view_literals;
 
 constexpr std::size_t largest_report = 256 << 20;
 
-[[noreturn]] void refuse(const std::string& cause) { throw Error(Error::Kind::other, cause); }
-
 // JSON has an escape for a UTF-16 code unit, so its parser can be left to pair surrogates.
 std::string from_utf16(std::string_view bytes, bool is_big_endian) {
   if (bytes.size() % 2 != 0) refuse("the file is cut short");

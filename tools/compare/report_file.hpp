@@ -2,8 +2,11 @@
 #pragma once
 
 #include "report.hpp"
+#include "rex64/stop.hpp"
 
 namespace rex64::compare {
+
+[[noreturn]] inline void refuse(const std::string& cause) { throw Error(Error::Kind::other, cause); }
 
 // These throw Error, whose message names the cause.
 count::Report decode_report(std::string_view bytes);

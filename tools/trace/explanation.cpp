@@ -6,7 +6,6 @@ namespace rex64::trace {
 namespace {
 
 constexpr std::size_t steps_kept = 10;
-constexpr u64 word_size = 8;
 // A program that lived on for longer than this after returning through a changed address meant to change it.
 constexpr u64 longest_aftermath = 100'000;
 

@@ -6,7 +6,7 @@ namespace {
 
 constexpr u32 zero_flag = 1 << 6;
 constexpr u32 direction_flag = 1 << 10;
-constexpr std::size_t longest_line = 32;
+constexpr std::size_t longest_record = 32;
 
 [[gnu::always_inline]] inline void put_line(Pen& pen, const char* start, u64 address, u32 size) {
   (pen << std::string_view(start, 3)).hex(address, 8) << ',';
@@ -33,7 +33,7 @@ class LackeyFormat final : public Format {
     if (!fault.empty()) return;
     if (step.kind == InstructionKind::repeated_string) return write_repeated(step);
     const std::span accesses = step.accesses;
-    Pen pen = output_.reserve((1 + accesses.size()) * longest_line);
+    Pen pen = output_.reserve((1 + accesses.size()) * longest_record);
     put_line(pen, "I  ", step.at.address, step.bytes.size());
     if (accesses.size() == 2 && !accesses[0].is_write && !accesses[1].is_write && is_string_comparison(step)) {
       put_access(pen, accesses[1], accesses[1].address, accesses[1].size);
@@ -69,7 +69,7 @@ class LackeyFormat final : public Format {
     const bool is_backwards = step.before.rflags & direction_flag;
     const bool is_comparison = is_string_comparison(step);
     for (u32 i = 0; i < count; ++i) {
-      Pen pen = output_.reserve(3 * longest_line);
+      Pen pen = output_.reserve(3 * longest_record);
       put_line(pen, "I  ", step.at.address, step.bytes.size());
       for (std::size_t k = 0; k < step.accesses.size(); ++k) {
         const MemoryAccess& access = step.accesses[is_comparison ? step.accesses.size() - 1 - k : k];
@@ -83,7 +83,7 @@ class LackeyFormat final : public Format {
     const bool has_found = (is_comparison || is_string_scan(step)) && count > 0 &&
                            ((step.after.rflags & zero_flag) != 0) != goes_on_if_equal;
     if (has_found || !step.is_complete) return;
-    Pen pen = output_.reserve(longest_line);
+    Pen pen = output_.reserve(longest_record);
     put_line(pen, "I  ", step.at.address, step.bytes.size());
     output_.keep(pen);
   }

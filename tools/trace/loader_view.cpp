@@ -10,7 +10,6 @@
 namespace rex64::trace {
 namespace {
 
-constexpr u64 word_size = 8;
 constexpr u64 at_entry = 9;
 constexpr u64 at_platform = 15;
 constexpr u64 at_execfn = 31;

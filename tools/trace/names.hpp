@@ -86,6 +86,7 @@ std::string sections_in(const Module& module, AddressRange range);
 std::string_view file_name(std::string_view path);
 // "f" for the C++ function "f(int)".
 std::string without_parameters(std::string_view name);
+constexpr u64 word_size = 8;
 // Zero where nothing is mapped.
 u64 read_word(const Machine& machine, u64 address);
 // Up to its zero byte or `most` bytes, whichever comes first. Empty where nothing is mapped.

@@ -7,7 +7,6 @@
 namespace rex64::trace {
 namespace {
 
-constexpr u64 word_size = 8;
 constexpr u64 most_plain_words = 24;  // In a row. Of a longer run, half as many are drawn at each end.
 
 // Empty unless the word's bytes look like a piece of text.

@@ -25,7 +25,7 @@ struct Reciprocal {
   }
 };
 
-constexpr Instruction rows[] = {
+constexpr Instruction arithmetic_rows[] = {
     {ZYDIS_MNEMONIC_ADDSS, sse<Binary<Add>, Floats<1>>},
     {ZYDIS_MNEMONIC_ADDPS, sse<Binary<Add>, Floats<4>>},
     {ZYDIS_MNEMONIC_VADDSS, vex<Binary<Add>, Floats<1>>},
@@ -83,6 +83,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_arithmetic(Catalog& catalog) { catalog.add(rows); }
+void add_arithmetic(Catalog& catalog) { catalog.add(arithmetic_rows); }
 
 }  // namespace rex64::emu::simd

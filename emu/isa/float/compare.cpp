@@ -9,7 +9,7 @@ namespace {
 template <fp::Comparison comparison, class V>
 constexpr auto& into_flags = Taking<CompareIntoFlags<comparison>, Xmm<V>>::template source<V>;
 
-constexpr Instruction rows[] = {
+constexpr Instruction compare_rows[] = {
     {ZYDIS_MNEMONIC_MINSS, sse<Binary<Minimum>, Floats<1>>},
     {ZYDIS_MNEMONIC_MINPS, sse<Binary<Minimum>, Floats<4>>},
     {ZYDIS_MNEMONIC_VMINSS, vex<Binary<Minimum>, Floats<1>>},
@@ -49,6 +49,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_compare(Catalog& catalog) { catalog.add(rows); }
+void add_compare(Catalog& catalog) { catalog.add(compare_rows); }
 
 }  // namespace rex64::emu::simd

@@ -54,7 +54,7 @@ template <std::size_t count>
 constexpr auto& to_halves = forms<Op<Unary<ToHalf>, VexXmm<Halves<8>>, Source<Floats<count>>, Imm<u8>>,
                                   Op<Unary<ToHalf>, MutableMem<Halves<count>>, Source<Floats<count>>, Imm<u8>>>;
 
-constexpr Instruction rows[] = {
+constexpr Instruction convert_rows[] = {
     {ZYDIS_MNEMONIC_CVTSS2SD, sse<MergingUnary<Widen>, Floats<1>>},
     {ZYDIS_MNEMONIC_CVTPS2PD, sse_unary<Widen, Floats<2>>},
     {ZYDIS_MNEMONIC_VCVTSS2SD, vex<MergingUnary<Widen>, Floats<1>>},
@@ -111,6 +111,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_convert(Catalog& catalog) { catalog.add(rows); }
+void add_convert(Catalog& catalog) { catalog.add(convert_rows); }
 
 }  // namespace rex64::emu::simd

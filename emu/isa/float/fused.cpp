@@ -18,7 +18,7 @@ using Fmaddsub = Fused<order, Negate::none, Negate::even>;
 template <int order>
 using Fmsubadd = Fused<order, Negate::none, Negate::odd>;
 
-constexpr Instruction rows[] = {
+constexpr Instruction fused_rows[] = {
     {ZYDIS_MNEMONIC_VFMADD132SS, vex<Fmadd<132>, Floats<1>>},
     {ZYDIS_MNEMONIC_VFMADD132SD, vex<Fmadd<132>, Doubles<1>>},
     {ZYDIS_MNEMONIC_VFMADD132PS, vex_packed<Fmadd<132>, float>},
@@ -88,6 +88,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_fused(Catalog& catalog) { catalog.add(rows); }
+void add_fused(Catalog& catalog) { catalog.add(fused_rows); }
 
 }  // namespace rex64::emu::simd

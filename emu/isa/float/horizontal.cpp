@@ -62,7 +62,7 @@ struct DotProduct {
   }
 };
 
-constexpr Instruction rows[] = {
+constexpr Instruction horizontal_rows[] = {
     {ZYDIS_MNEMONIC_ADDSUBPS, sse<SubtractAndAdd, Floats<4>>},
     {ZYDIS_MNEMONIC_ADDSUBPD, sse<SubtractAndAdd, Doubles<2>>},
     {ZYDIS_MNEMONIC_VADDSUBPS, vex_packed<SubtractAndAdd, float>},
@@ -83,6 +83,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_horizontal(Catalog& catalog) { catalog.add(rows); }
+void add_horizontal(Catalog& catalog) { catalog.add(horizontal_rows); }
 
 }  // namespace rex64::emu::simd

@@ -76,7 +76,7 @@ void restore_extended(CarefulMachine& m, const Decoded& instruction) {
   }
 }
 
-constexpr Instruction rows[] = {
+constexpr Instruction state_rows[] = {
     {ZYDIS_MNEMONIC_LDMXCSR, forms<Op<LoadMxcsr, Mem<u32>>>},
     {ZYDIS_MNEMONIC_VLDMXCSR, forms<Op<LoadMxcsr, Mem<u32>>>},
     {ZYDIS_MNEMONIC_STMXCSR, forms<Op<StoreMxcsr, MutableMem<u32>>>},
@@ -97,6 +97,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_state(Catalog& catalog) { catalog.add(rows); }
+void add_state(Catalog& catalog) { catalog.add(state_rows); }
 
 }  // namespace rex64::emu::simd

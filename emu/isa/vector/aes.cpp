@@ -87,7 +87,7 @@ struct AssistKeyGeneration {
   }
 };
 
-constexpr auto twins = rows_of({
+constexpr auto aes_twins = rows_of({
     {ZYDIS_MNEMONIC_AESENC, ZYDIS_MNEMONIC_VAESENC, rounds<encryption, 1>},
     {ZYDIS_MNEMONIC_AESENCLAST, ZYDIS_MNEMONIC_VAESENCLAST, rounds<last_encryption, 1>},
     {ZYDIS_MNEMONIC_AESDEC, ZYDIS_MNEMONIC_VAESDEC, rounds<decryption, 3>},
@@ -99,6 +99,6 @@ constexpr auto twins = rows_of({
 
 }  // namespace
 
-void add_aes(Catalog& catalog) { catalog.add(twins); }
+void add_aes(Catalog& catalog) { catalog.add(aes_twins); }
 
 }  // namespace rex64::emu::vector

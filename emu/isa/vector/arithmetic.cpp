@@ -6,7 +6,7 @@ namespace {
 
 constexpr u32 common = also::mmx | also::memory;
 
-constexpr auto twins = rows_of({
+constexpr auto arithmetic_twins = rows_of({
     {ZYDIS_MNEMONIC_PADDB, ZYDIS_MNEMONIC_VPADDB, binary<Add, u8, common>},
     {ZYDIS_MNEMONIC_PADDW, ZYDIS_MNEMONIC_VPADDW, binary<Add, u16, common>},
     {ZYDIS_MNEMONIC_PADDD, ZYDIS_MNEMONIC_VPADDD, binary<Add, u32, common>},
@@ -77,6 +77,6 @@ constexpr auto twins = rows_of({
 
 }  // namespace
 
-void add_arithmetic(Catalog& catalog) { catalog.add(twins); }
+void add_arithmetic(Catalog& catalog) { catalog.add(arithmetic_twins); }
 
 }  // namespace rex64::emu::vector

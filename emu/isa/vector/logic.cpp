@@ -17,7 +17,7 @@ constexpr Family shift{
     forms<Op<Assign<Function>, VexX<Lane>, X<Lane>, Imm<u8>>, Op<Assign<Function>, VexX<Lane>, X<Lane>, Xmm<u64>>,
           Op<Assign<Function>, Y<Lane>, Y<Lane>, Imm<u8>>, Op<Assign<Function>, Y<Lane>, Y<Lane>, Xmm<u64>>>};
 
-constexpr auto twins = rows_of({
+constexpr auto logic_twins = rows_of({
     {ZYDIS_MNEMONIC_PAND, ZYDIS_MNEMONIC_VPAND, bitwise<And>},
     {ZYDIS_MNEMONIC_ANDPS, ZYDIS_MNEMONIC_VANDPS, bitwise<And>},
     {ZYDIS_MNEMONIC_ANDPD, ZYDIS_MNEMONIC_VANDPD, bitwise<And>},
@@ -42,7 +42,7 @@ constexpr auto twins = rows_of({
     {ZYDIS_MNEMONIC_PSRAD, ZYDIS_MNEMONIC_VPSRAD, shift<ShiftRightSigned, u32>},
 });
 
-constexpr Instruction vex_only[] = {
+constexpr Instruction vex_only_logic[] = {
     {ZYDIS_MNEMONIC_VTESTPS, test<0x8000'0000'8000'0000>.vex},
     {ZYDIS_MNEMONIC_VTESTPD, test<0x8000'0000'0000'0000>.vex},
     {ZYDIS_MNEMONIC_VPSLLVD, vex_binary<ShiftLeft, u32>},
@@ -55,8 +55,8 @@ constexpr Instruction vex_only[] = {
 }  // namespace
 
 void add_logic(Catalog& catalog) {
-  catalog.add(twins);
-  catalog.add(vex_only);
+  catalog.add(logic_twins);
+  catalog.add(vex_only_logic);
 }
 
 }  // namespace rex64::emu::vector

@@ -131,7 +131,7 @@ void gather(CarefulMachine& m, const Decoded& instruction) {
   mask = {};
 }
 
-constexpr Instruction rows[] = {
+constexpr Instruction masked_move_rows[] = {
     {ZYDIS_MNEMONIC_VMASKMOVPS, masked_moves<u32>},          {ZYDIS_MNEMONIC_VMASKMOVPD, masked_moves<u64>},
     {ZYDIS_MNEMONIC_VPMASKMOVD, masked_moves<u32>},          {ZYDIS_MNEMONIC_VPMASKMOVQ, masked_moves<u64>},
     {ZYDIS_MNEMONIC_MASKMOVQ, plain<store_bytes_of_mmx>},    {ZYDIS_MNEMONIC_MASKMOVDQU, plain<store_bytes_of_xmm>},
@@ -144,6 +144,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_masked_moves(Catalog& catalog) { catalog.add(rows); }
+void add_masked_moves(Catalog& catalog) { catalog.add(masked_move_rows); }
 
 }  // namespace rex64::emu::vector

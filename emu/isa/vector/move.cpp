@@ -65,7 +65,7 @@ void leave_mmx(CarefulMachine& m, const Decoded& /*instruction*/) {
   x87.occupied = 0;
 }
 
-constexpr auto twins = rows_of({
+constexpr auto move_twins = rows_of({
     {ZYDIS_MNEMONIC_MOVAPS, ZYDIS_MNEMONIC_VMOVAPS, whole},
     {ZYDIS_MNEMONIC_MOVAPD, ZYDIS_MNEMONIC_VMOVAPD, whole},
     {ZYDIS_MNEMONIC_MOVDQA, ZYDIS_MNEMONIC_VMOVDQA, whole},
@@ -147,7 +147,7 @@ constexpr Instruction mmx_only[] = {
     {ZYDIS_MNEMONIC_EMMS, plain<leave_mmx>},
 };
 
-constexpr Instruction vex_only[] = {
+constexpr Instruction vex_only_moves[] = {
     {ZYDIS_MNEMONIC_VPBROADCASTB, broadcast<u8>},
     {ZYDIS_MNEMONIC_VPBROADCASTW, broadcast<u16>},
     {ZYDIS_MNEMONIC_VPBROADCASTD, broadcast<u32>},
@@ -168,8 +168,8 @@ constexpr Instruction vex_only[] = {
 
 void add_moves(Catalog& catalog) {
   catalog.add(mmx_only);
-  catalog.add(vex_only);
-  catalog.add(twins);
+  catalog.add(vex_only_moves);
+  catalog.add(move_twins);
 }
 
 }  // namespace rex64::emu::vector

@@ -61,7 +61,7 @@ constexpr auto crc_of = forms<Op<Update<Crc32>, Reg<Crc>, Reg<Data>>, Op<Update<
 
 constexpr Family carryless = binary_xmm<MultiplyWithoutCarries, u64, X<u64>, Imm<u8>>;
 
-constexpr Instruction rows[] = {
+constexpr Instruction polynomial_rows[] = {
     {ZYDIS_MNEMONIC_PCLMULQDQ, carryless.legacy},
     {ZYDIS_MNEMONIC_VPCLMULQDQ, carryless.vex},
     {ZYDIS_MNEMONIC_CRC32,
@@ -70,6 +70,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_polynomials(Catalog& catalog) { catalog.add(rows); }
+void add_polynomials(Catalog& catalog) { catalog.add(polynomial_rows); }
 
 }  // namespace rex64::emu::vector

@@ -88,7 +88,7 @@ struct Sha256Message2 {
 template <class Function, class... Extra>
 constexpr auto step = forms<Op<Update<Function>, X<u32>, X<u32>, Extra...>>;
 
-constexpr Instruction rows[] = {
+constexpr Instruction sha_rows[] = {
     {ZYDIS_MNEMONIC_SHA1RNDS4, step<Sha1Rounds, Imm<u8>>},
     {ZYDIS_MNEMONIC_SHA1NEXTE, step<Sha1NextE>},
     {ZYDIS_MNEMONIC_SHA1MSG1, step<Sha1Message1>},
@@ -100,6 +100,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_sha(Catalog& catalog) { catalog.add(rows); }
+void add_sha(Catalog& catalog) { catalog.add(sha_rows); }
 
 }  // namespace rex64::emu::vector

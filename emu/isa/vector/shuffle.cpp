@@ -12,7 +12,7 @@ constexpr Family blend_by_sign{forms<Op<Update<BlendBySign>, X<Lane>, X<Lane>, I
                                forms<Op<Assign<BlendBySign>, VexX<Lane>, X<Lane>, X<Lane>, X<Lane>>,
                                      Op<Assign<BlendBySign>, Y<Lane>, Y<Lane>, Y<Lane>, Y<Lane>>>};
 
-constexpr auto twins = rows_of({
+constexpr auto shuffle_twins = rows_of({
     {ZYDIS_MNEMONIC_PUNPCKLBW, ZYDIS_MNEMONIC_VPUNPCKLBW, binary<UnpackLow, u8, also::mmx>},
     {ZYDIS_MNEMONIC_PUNPCKLWD, ZYDIS_MNEMONIC_VPUNPCKLWD, binary<UnpackLow, u16, also::mmx>},
     {ZYDIS_MNEMONIC_PUNPCKLDQ, ZYDIS_MNEMONIC_VPUNPCKLDQ, binary<UnpackLow, u32, also::mmx>},
@@ -74,7 +74,7 @@ constexpr Instruction singles[] = {
 }  // namespace
 
 void add_shuffles(Catalog& catalog) {
-  catalog.add(twins);
+  catalog.add(shuffle_twins);
   catalog.add(singles);
 }
 

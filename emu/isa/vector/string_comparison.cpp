@@ -122,7 +122,7 @@ template <class Result, class To>
 constexpr auto explicit_lengths = forms<Comparison<Result, To, Fixed<rax, i32>, Fixed<rdx, i32>, Sized<u32>>,
                                         Comparison<Result, To, Fixed<rax, i64>, Fixed<rdx, i64>, Sized<u64>>>;
 
-constexpr Instruction rows[] = {
+constexpr Instruction string_comparison_rows[] = {
     {ZYDIS_MNEMONIC_PCMPISTRI, implicit_lengths<AsIndex, Fixed<rcx, u32>>},
     {ZYDIS_MNEMONIC_VPCMPISTRI, implicit_lengths<AsIndex, Fixed<rcx, u32>>},
     {ZYDIS_MNEMONIC_PCMPISTRM, implicit_lengths<AsMask, Implied<X<u8>>>},
@@ -135,6 +135,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_string_comparisons(Catalog& catalog) { catalog.add(rows); }
+void add_string_comparisons(Catalog& catalog) { catalog.add(string_comparison_rows); }
 
 }  // namespace rex64::emu::vector

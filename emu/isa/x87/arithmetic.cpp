@@ -105,7 +105,7 @@ void change_sign(Stack& stack) {
                                       : Extended::from_fields(negates && !x.negative(), x.biased_exponent(), x.low));
 }
 
-constexpr Instruction rows[] = {
+constexpr Instruction arithmetic_rows[] = {
     {ZYDIS_MNEMONIC_FADD, with_float<Add>},
     {ZYDIS_MNEMONIC_FADDP, and_pop<Add>},
     {ZYDIS_MNEMONIC_FIADD, with_integer<Add>},
@@ -131,6 +131,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_arithmetic(Catalog& catalog) { catalog.add(rows); }
+void add_arithmetic(Catalog& catalog) { catalog.add(arithmetic_rows); }
 
 }  // namespace rex64::emu::x87

@@ -59,7 +59,7 @@ void examine(Stack& stack) {
   stack.set_codes(condition_codes, (stack.is_empty(0) ? c3 | c0 : class_of(x)) | x.negative * c1);
 }
 
-constexpr Instruction rows[] = {
+constexpr Instruction compare_rows[] = {
     {ZYDIS_MNEMONIC_FCOM, on_stack<compare_register<signalling, 0>>},
     {ZYDIS_MNEMONIC_FCOM, with_memory<CompareMemory<0>, From<fp::Double>, From<fp::Single>>},
     {ZYDIS_MNEMONIC_FCOMP, on_stack<compare_register<signalling, 1>>},
@@ -80,6 +80,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_compare(Catalog& catalog) { catalog.add(rows); }
+void add_compare(Catalog& catalog) { catalog.add(compare_rows); }
 
 }  // namespace rex64::emu::x87

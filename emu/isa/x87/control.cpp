@@ -134,7 +134,7 @@ void save(CarefulMachine& m, const Decoded& instruction) {
   Initialize::run(m);
 }
 
-constexpr Instruction rows[] = {
+constexpr Instruction control_rows[] = {
     {ZYDIS_MNEMONIC_FWAIT, forms<Op<Wait>>},
     {ZYDIS_MNEMONIC_FLDCW, forms<Op<LoadControlWord, LoadControlWord::Word>>},
     {ZYDIS_MNEMONIC_FNSTCW, forms<Op<StoreControlWord, MutableMem<u16>>>},
@@ -152,6 +152,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_control(Catalog& catalog) { catalog.add(rows); }
+void add_control(Catalog& catalog) { catalog.add(control_rows); }
 
 }  // namespace rex64::emu::x87

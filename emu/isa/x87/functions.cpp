@@ -60,7 +60,7 @@ void trigonometric(Stack& stack) {
   if (!refuses) function(stack);
 }
 
-constexpr Instruction rows[] = {
+constexpr Instruction functions_rows[] = {
     {ZYDIS_MNEMONIC_FRNDINT, on_stack<replace_top<fp::round_to_integer<Extended>>>},
     {ZYDIS_MNEMONIC_FSCALE, on_stack<combine<fp::scale, 0>>},
     {ZYDIS_MNEMONIC_FXTRACT, on_stack<split<fp::extract>>},
@@ -78,6 +78,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_functions(Catalog& catalog) { catalog.add(rows); }
+void add_functions(Catalog& catalog) { catalog.add(functions_rows); }
 
 }  // namespace rex64::emu::x87

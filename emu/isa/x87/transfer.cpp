@@ -118,7 +118,7 @@ void rotate(Stack& stack) {
 
 void do_nothing(Stack& /*stack*/) {}
 
-constexpr Instruction rows[] = {
+constexpr Instruction transfer_rows[] = {
     {ZYDIS_MNEMONIC_FLD, with_memory<Load, From<ExtendedInMemory>, From<fp::Double>, From<fp::Single>>},
     {ZYDIS_MNEMONIC_FLD, on_stack<load_register>},
     {ZYDIS_MNEMONIC_FILD, with_memory<Load, From<i64>, From<i32>, From<i16>>},
@@ -160,6 +160,6 @@ constexpr Instruction rows[] = {
 
 }  // namespace
 
-void add_transfer(Catalog& catalog) { catalog.add(rows); }
+void add_transfer(Catalog& catalog) { catalog.add(transfer_rows); }
 
 }  // namespace rex64::emu::x87

@@ -232,7 +232,7 @@ SysResult sys_recvmmsg(Task& task, Fd fd, InOut<abi::Mmsghdr> messages, u32 coun
   });
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall message_rows[] = {
     row<sys_sendto>(44, "sendto"),
     row<sys_recvfrom>(45, "recvfrom"),
     row<sys_sendmsg>(46, "sendmsg").except("A pipe, memfd or other file of the emulator's goes only to another guest."),
@@ -243,6 +243,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls message_calls() { return rows; }
+Syscalls message_calls() { return message_rows; }
 
 }  // namespace rex64::sys

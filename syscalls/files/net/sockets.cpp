@@ -168,7 +168,7 @@ SysResult sys_getsockopt(Task& task, Fd fd, u32 level, u32 name, OutBytes bytes,
 
 constexpr std::string_view common_options = "Only the common options of the socket, TCP, IP and IPv6 levels.";
 
-constexpr Syscall rows[] = {
+constexpr Syscall socket_rows[] = {
     row<sys_socket>(41, "socket").except("Only Unix, IPv4, IPv6 and routing (netlink) sockets."),
     row<sys_connect>(42, "connect"),
     row<sys_accept>(43, "accept"),
@@ -185,6 +185,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls socket_calls() { return rows; }
+Syscalls socket_calls() { return socket_rows; }
 
 }  // namespace rex64::sys

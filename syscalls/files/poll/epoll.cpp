@@ -202,7 +202,7 @@ SysResult sys_epoll_pwait2(Task& task, Fd fd, Out<abi::EpollEvent> events, i32 r
   return epoll_wait(task, fd, events, room, timeout);
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall epoll_rows[] = {
     row<sys_epoll_create>(213, "epoll_create"),
     row<sys_epoll_wait>(232, "epoll_wait"),
     row<sys_epoll_ctl>(233, "epoll_ctl").except("With EPOLLET, a socket that was read only in part is reported again."),
@@ -213,6 +213,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls epoll_calls() { return rows; }
+Syscalls epoll_calls() { return epoll_rows; }
 
 }  // namespace rex64::sys

@@ -236,7 +236,7 @@ SysResult sys_pidfd_getfd(Task& task, Fd pidfd, Fd theirs, u32 flags) {
   return add_descriptor(task, REX64_TRY(any_file_of(other, theirs)), abi::o_cloexec);
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall event_rows[] = {
     row<sys_signalfd>(282, "signalfd"),
     row<sys_timerfd_create>(283, "timerfd_create"),
     row<sys_eventfd>(284, "eventfd"),
@@ -249,7 +249,7 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls event_calls() { return rows; }
+Syscalls event_calls() { return event_rows; }
 
 Result<i32> open_pidfd(Task& task, Pid pid, bool is_nonblocking) {
   return add_descriptor(task, std::make_shared<PidFile>(task, pid, is_nonblocking ? abi::o_nonblock : 0),

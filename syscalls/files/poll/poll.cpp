@@ -144,7 +144,7 @@ SysResult sys_pselect6(Task& task, i32 count, InOut<u64> to_read, InOut<u64> to_
   return counting_down(task, time, timeout, [&] { return select(task, count, to_read, to_write, urgent, timeout); });
 }
 
-constexpr Syscall rows[] = {
+constexpr Syscall poll_rows[] = {
     row<sys_poll>(7, "poll"),
     row<sys_select>(23, "select"),
     row<sys_pselect6>(270, "pselect6"),
@@ -153,6 +153,6 @@ constexpr Syscall rows[] = {
 
 }  // namespace
 
-Syscalls poll_calls() { return rows; }
+Syscalls poll_calls() { return poll_rows; }
 
 }  // namespace rex64::sys

@@ -66,7 +66,7 @@ Node memory_device(Task& /*task*/) {
 
 Node pty_multiplexer(Task& /*task*/) { return character_device(5, 2, open_pty_master); }
 
-constexpr NodeRow rows[] = {
+constexpr NodeRow device_nodes[] = {
     {"/dev/fd", [](Task&) { return link_node("/proc/self/fd"); }},
     {"/dev/full", memory_device<Source::full>},
     {"/dev/null", memory_device<Source::null>},
@@ -83,6 +83,6 @@ constexpr NodeRow rows[] = {
 
 }  // namespace
 
-std::span<const NodeRow> device_rows() { return rows; }
+std::span<const NodeRow> device_rows() { return device_nodes; }
 
 }  // namespace rex64::sys

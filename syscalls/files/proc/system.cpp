@@ -126,7 +126,7 @@ Node line(std::string_view text) {
 
 Node only_cpu(Task& /*task*/) { return line("0"); }
 
-constexpr NodeRow rows[] = {
+constexpr NodeRow system_nodes[] = {
     {"/proc/cpuinfo", generated<cpuinfo>},
     {"/proc/loadavg", generated<loadavg>},
     {"/proc/meminfo", generated<meminfo>},
@@ -148,6 +148,6 @@ constexpr NodeRow rows[] = {
 
 }  // namespace
 
-std::span<const NodeRow> system_rows() { return rows; }
+std::span<const NodeRow> system_rows() { return system_nodes; }
 
 }  // namespace rex64::sys
