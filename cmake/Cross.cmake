@@ -10,5 +10,3 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
     add_test(NAME hosts.windows COMMAND python3 ${PROJECT_SOURCE_DIR}/tests/hosts/windows_test.py ${PROJECT_BINARY_DIR}/run)
   endif()
 endif()
-
-include(${CMAKE_CURRENT_LIST_DIR}/QuickBuild.cmake)

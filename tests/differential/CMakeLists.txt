@@ -1,12 +1,12 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(differential ${sources})
-target_link_libraries(differential PRIVATE rex64_emu Zydis::Zydis fmt::fmt CLI11::CLI11)
+target_link_libraries(differential PRIVATE rex64_emu Zydis::Zydis fmt::fmt-header-only CLI11::CLI11)
 rex64_warnings(differential)
 # Optimising the command-line library would take longer than all that it could save.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 # QEMU has to translate each piece of native code again, which takes most of the time.
-if(REX64_SHORT_TABLE AND CMAKE_CROSSCOMPILING_EMULATOR MATCHES qemu)
+if(CMAKE_CROSSCOMPILING_EMULATOR MATCHES qemu)
   set(sampling --native-every 8)
 endif()
 foreach(check instructions sequences models)
