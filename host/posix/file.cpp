@@ -59,7 +59,6 @@ constexpr int set_lock = F_OFD_SETLK, get_lock = F_OFD_GETLK;
 constexpr int set_lock = F_SETLK, get_lock = F_GETLK;
 #endif
 
-constexpr std::span<u8> no_bytes[1] = {};  // The BSDs refuse a transfer with no buffer at all.
 constexpr i64 last_offset = std::numeric_limits<i64>::max();
 constexpr std::size_t terminal_room = 256;  // A terminal with less room than this is not called writable.
 
@@ -143,7 +142,6 @@ void PosixFile::expect_blocking() {
 u32 PosixFile::open_flags() const { return flags_to_guest(open_flag_pairs, u32(fcntl(descriptor_, F_GETFL))); }
 
 Result<u64> PosixFile::read(Buffers buffers, std::optional<u64> offset) {
-  if (buffers.empty()) return read(no_bytes, offset);
   if (read_ahead_ && !offset && !buffers.empty() && !buffers[0].empty()) {
     buffers[0][0] = *std::exchange(read_ahead_, std::nullopt);
     std::vector rest(buffers.begin(), buffers.end());
@@ -161,7 +159,6 @@ Result<u64> PosixFile::read(Buffers buffers, std::optional<u64> offset) {
 }
 
 Result<u64> PosixFile::write(Buffers buffers, std::optional<u64> offset) {
-  if (buffers.empty()) return write(no_bytes, offset);
   IoVector vector(buffers);
   const auto pieces = vector.pieces();
   if (may_block() && !offset) return write_shared(pieces);

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <sys/uio.h>
 
+#include <algorithm>
+
 #include "host/file.hpp"
 #include "host/posix/errors.hpp"
 #include "host/translation.hpp"
@@ -67,11 +69,12 @@ class PosixFile final : public File {
 
 inline int descriptor_of(const File& file) { return static_cast<const PosixFile&>(file).descriptor(); }
 
-// Buffers in the form that readv() takes.
+// Buffers in the form that readv() takes. There is always one, since the BSDs refuse a transfer with none at all.
 class IoVector {
  public:
-  explicit IoVector(Buffers buffers) : size_(buffers.size()) {
-    for (std::size_t i = 0; i < size_; ++i) pieces_[i] = {buffers[i].data(), buffers[i].size()};
+  explicit IoVector(Buffers buffers) : size_(std::max<std::size_t>(buffers.size(), 1)) {
+    pieces_[0] = {};
+    for (std::size_t i = 0; i < buffers.size(); ++i) pieces_[i] = {buffers[i].data(), buffers[i].size()};
   }
   std::span<iovec> pieces() { return {pieces_, size_}; }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "host/posix/file.hpp"
 
@@ -105,7 +106,8 @@ class PosixTerminal final : public Terminal {
     return checked(tcflow(descriptor_, actions[u8(flow)]));
   }
 
-  bool is_controlling() override { return tcgetsid(descriptor_) == getsid(0); }
+  // Only that terminal and the masters tell their foreground group. QEMU 7.2 loses the answer of tcgetsid().
+  bool is_controlling() override { return tcgetpgrp(descriptor_) >= 0 && !ptsname(descriptor_); }
   i32 foreground_group() override { return std::max(tcgetpgrp(descriptor_), 0); }
 
  private:
