@@ -1,4 +1,5 @@
 // Lists an ELF file's tables as they are, where ElfTables keeps only what names addresses.
+#include "api/debug_info/demangle.hpp"
 #include "api/debug_info/elf_tables.hpp"
 #include "rex64/elf.hpp"
 

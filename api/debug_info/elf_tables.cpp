@@ -1,10 +1,8 @@
 #include "api/debug_info/elf_tables.hpp"
 
-#include <cxxabi.h>
-
-#include <cstdlib>
 #include <tuple>
 
+#include "api/debug_info/demangle.hpp"
 #include "api/debug_info/inflate.hpp"
 
 namespace rex64::api {
@@ -25,14 +23,6 @@ Symbol make_symbol(std::string_view versioned_name, std::string_view suffix, Add
 auto obscurity(std::string_view name) { return std::pair(name.find_first_not_of('_'), name.size()); }
 
 }  // namespace
-
-std::string demangled(const std::string& name) {
-  constexpr std::size_t longest = 512;  // The demangler's time and stack grow faster than its input.
-  if (!name.starts_with("_Z") || name.size() > longest) return name;
-  const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
-                                                    std::free);
-  return text ? text.get() : name;
-}
 
 const Section* section_at(std::span<const Section> by_address, u64 address) {
   const auto after =

@@ -21,7 +21,6 @@ struct Relocation {
   u64 addend;
 };
 
-std::string demangled(const std::string& name);
 const Section* section_at(std::span<const Section> by_address, u64 address);
 Segment segment_of(const loader::elf::ProgramHeader& entry);
 

@@ -1,4 +1,5 @@
 rex64_test(backtrace SOURCES backtrace_test.cpp USES rex64::rex64 rex64_test_support)
+rex64_test(demangle SOURCES demangle_test.cpp USES rex64_api)
 
 set(flags -O2 -g -fno-stack-protector -fno-stack-clash-protection -pthread)
 rex64_guest(crash_guests crash SOURCES guests/crash.c FLAGS ${flags} -fomit-frame-pointer)
