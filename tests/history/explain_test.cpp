@@ -19,6 +19,7 @@ TEST(Explain, NamesWhatWroteTheBadValue) {
       {"null", SIGSEGV, "the bad pointer was written by the instruction at close_account"},
       {"divide", SIGFPE, "the bad divisor was written by the instruction at sell_all"},
       {"jump", SIGSEGV, "the bad pointer was written by the instruction at scribble"},
+      {"name", SIGSEGV, "the bad pointer was written by the instruction at rename_account"},
       {"index", SIGSEGV, "the bad index was written by the instruction at lose_count"},
       {"unset", SIGSEGV, "the bad pointer comes from forgotten, which the program never wrote"},
       {"input", SIGSEGV, "the bad pointer was written by the kernel at "},

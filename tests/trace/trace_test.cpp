@@ -128,6 +128,21 @@ TEST(Filters, SuggestNearNames) {
   }
 }
 
+TEST(Filters, TakeTemplatesWithOrWithoutTheirArguments) {
+  const auto calls_of = [](const std::string& name) {
+    return trace({"--show", "calls", "--function", name, control, "templates"}).errors;
+  };
+  EXPECT_TRUE(has(calls_of("space::same"), {"same<int>(value=5) = 5"}));
+  EXPECT_TRUE(has(calls_of("space::same"), {"same<char>("}));
+  EXPECT_TRUE(has(calls_of("space::same<char>"), {"same<char>("}));
+  EXPECT_FALSE(has(calls_of("space::same<char>"), {"same<int>("}));
+}
+
+TEST(Filters, SayWhatIsWrongWithAName) {
+  EXPECT_TRUE(has(trace({"--function", "thrower", control, "none"}).errors, {"did you mean space::thrower?"}));
+  EXPECT_TRUE(has(trace({"--watch", "own_counter", control, "none"}).errors, {"'own_counter' is thread-local"}));
+}
+
 TEST(Filters, RefuseNonsense) {
   for (const Words& words : {Words{"--watch", "12", hello},
                              {"--from", "0xzz", hello},
@@ -142,6 +157,11 @@ TEST(StrippedPrograms, AreTracedByAddress) {
   const std::string stripped = REX64_GUESTS "/stripped";
   EXPECT_TRUE(has(trace({"--show", "calls", "--limit", "5", stripped}).errors, {"  0x", "() {"}));
   EXPECT_TRUE(has(trace({"--function", "main", stripped}).errors, {"it is stripped"}));
+}
+
+TEST(Explain, FollowsAFramePointerToTheStoreThatSpoiledIt) {
+  EXPECT_TRUE(has(trace({"--explain", REX64_PROGRAMS "/overflow", std::string(20, 'A')}).errors,
+                  {"the bad pointer was written by the instruction at copy+"}));
 }
 
 TEST(Explain, BlamesASyscall) {

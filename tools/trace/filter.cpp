@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "own_code.hpp"
+#include "rex64/elf.hpp"
 
 namespace rex64::trace {
 namespace {
@@ -57,8 +58,17 @@ std::vector<u64> starts_of(const std::vector<AddressRange>& ranges) {
   return starts;
 }
 
+bool is_thread_local(const std::string& name, const Names& names) {
+  return std::ranges::any_of(names.modules(), [&](const Module& module) {
+    return std::ranges::any_of(list_elf(module.file->contents()).symbols,
+                               [&](const auto& symbol) { return symbol.type == "TLS" && symbol.name == name; });
+  });
+}
+
 std::string complaint_about(const std::string& name, const Names& names) {
-  const std::string start = fmt::format("{} has no symbol '{}'", names.program(), printable(name));
+  if (is_thread_local(name, names))
+    return fmt::format("'{}' is thread-local, so it has no one address; GDB can watch it", printable(name));
+  const std::string start = fmt::format("{} has no symbol '{}'", file_name(names.program()), printable(name));
   const std::vector<std::string> near = names.suggest(name);
   if (!near.empty()) return fmt::format("{}; did you mean {}?", start, fmt::join(near, " or "));
   return names.is_stripped() ? start + "; it is stripped, so give an address such as 0x401000" : start;

@@ -33,11 +33,32 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+// "int shop::twice<int>" gives "int shop::twice". Rust writes "keep::<u8>".
+std::string without_template_arguments(std::string_view name) {
+  std::string plain;
+  int depth = 0;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    const char letter = name[i];
+    const bool opens = letter == '<' && !plain.ends_with("operator") && !plain.ends_with("operator<");
+    if (opens && plain.ends_with("::")) plain.resize(plain.size() - 2);
+    if (!opens && depth == 0) plain += letter;
+    depth += opens - (letter == '>' && depth > 0 && name[i - 1] != '-');
+  }
+  return plain;
+}
+
+// The name of a function template starts with its return type.
+bool is_instance_of(const Symbol& symbol, const std::string& name) {
+  if (!symbol.is_function || symbol.name.find('<') == std::string::npos) return false;
+  const std::string instance = " " + without_parameters(symbol.name);
+  return instance.ends_with(" " + name) || without_template_arguments(instance).ends_with(" " + name);
+}
+
 // The compiler makes copies such as "f.constprop.0", and numbers static variables as "count.0".
 bool answers_to(const Symbol& symbol, const std::string& name) {
   const std::string_view own = symbol.name;
   if (own == name || symbol.raw_name == name) return true;
-  if (!symbol.raw_name.empty()) return without_parameters(own) == name;
+  if (!symbol.raw_name.empty()) return without_parameters(own) == name || is_instance_of(symbol, name);
   return own.starts_with(name) && own[name.size()] == '.' && own.find(".cold") == std::string_view::npos;
 }
 
@@ -174,7 +195,8 @@ std::vector<std::string> Names::suggest(const std::string& name) const {
       const std::string other = without_parameters(symbol.name);
       if (other.find('@') != std::string::npos) continue;
       const bool is_part = name.size() >= 4 && other.find(name) != std::string::npos;
-      const std::size_t distance = other.size() > name.size() + furthest ? furthest + 1 : edit_distance(name, other);
+      std::size_t distance = other.size() > name.size() + furthest ? furthest + 1 : edit_distance(name, other);
+      if (without_template_arguments(other).ends_with("::" + name)) distance = 0;
       const bool is_elsewhere = &module != modules_.data() || !module.file->line_at(symbol.range.start);
       if (distance <= furthest || is_part) near.emplace_back(distance, is_elsewhere, shortened(other));
     }
@@ -207,7 +229,7 @@ std::string without_parameters(std::string_view name) {
   for (std::size_t i = close + 1; i-- > 0;) {
     depth += (name[i] == ')') - (name[i] == '(');
     if (depth == 0)
-      return name.substr(close).find("::") != std::string_view::npos
+      return name.substr(close).find_first_of(":>") != std::string_view::npos
                  ? std::string(name)
                  : std::string(name.substr(0, i)).append(name.substr(suffix));
   }

@@ -13,7 +13,7 @@ constexpr u64 rt_sigreturn = 15;
 bool is_copy(std::string_view mnemonic) {
   if (mnemonic.starts_with('v')) mnemonic.remove_prefix(1);
   return mnemonic.starts_with("mov") || mnemonic.starts_with("cmov") || mnemonic.starts_with("stos") ||
-         mnemonic == "push" || mnemonic == "pop" || mnemonic == "cdqe" || mnemonic == "cwde";
+         mnemonic == "push" || mnemonic == "pop" || mnemonic == "leave" || mnemonic == "cdqe" || mnemonic == "cwde";
 }
 
 bool is_inside(const MemoryAccess& access, u64 address) { return address - access.address < access.size; }
@@ -134,8 +134,9 @@ std::optional<Holder> ValueTrail::source_of(const Step& step, Holder holder) {
   if (is_copy(mnemonic)) {
     u64 offset = holder.register_number ? holder.start : 0;
     for (const MemoryAccess& store : step.accesses) {
-      if (!holder.register_number && store.is_write && is_inside(store, holder.start))
-        offset = holder.start - store.address;
+      if (holder.register_number || !store.is_write) continue;
+      if (store.size < holder.size) return std::nullopt;  // It changed a part, as a string that overflows does.
+      if (is_inside(store, holder.start)) offset = holder.start - store.address;
     }
     if (mnemonic.starts_with("cmov")) {
       const u32 target = std::countr_zero(instruction.registers_written);

@@ -21,6 +21,9 @@ NAMED void greet(void) {}
 NAMED void close_account(struct account* account) { account->balance = 0; }
 NAMED void sell_all(struct account* account) { account->shares -= 3; }
 NAMED void scribble(struct account* account) { account->notify = (void (*)(void))0x1234; }
+NAMED void rename_account(struct account* account, const char* name) {
+  for (volatile char* to = account->name; *name != 0;) *to++ = *name++;
+}
 NAMED void lose_count(void) { position *= 1 << 28; }
 
 NAMED long report(const struct account* account, int at) {
@@ -35,6 +38,7 @@ int main(int argc, char** argv) {
   if (strcmp(mistake, "null") == 0 || strcmp(mistake, "child") == 0) close_account(account);
   if (strcmp(mistake, "divide") == 0) sell_all(account);
   if (strcmp(mistake, "jump") == 0) scribble(account);
+  if (strcmp(mistake, "name") == 0) rename_account(account, "a name that is longer than its forty bytes allow");
   if (strcmp(mistake, "index") == 0) lose_count();
   if (strcmp(mistake, "unset") == 0) account->balance = forgotten;
   if (strcmp(mistake, "input") == 0 && read(0, account, sizeof account->name + 8) < 0) return 1;

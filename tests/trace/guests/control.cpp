@@ -8,6 +8,7 @@
 #define KEPT extern "C" __attribute__((noipa))
 
 int counter[2];
+thread_local int own_counter;
 jmp_buf landing;
 
 KEPT int twice(int n) { return 2 * n; }
@@ -26,6 +27,11 @@ KEPT void take_input() {
 
 namespace space {
 __attribute__((noipa)) void thrower(double value) { throw value; }
+
+template <class T>
+__attribute__((noipa)) T same(T value) {
+  return value;
+}
 }  // namespace space
 
 int main(int, char** argv) {
@@ -34,6 +40,7 @@ int main(int, char** argv) {
   if (asks("longjmp") && setjmp(landing) == 0) leap();
   if (asks("signal") && signal(SIGUSR1, handler) != SIG_ERR) raise(SIGUSR1);
   if (asks("read") && read(0, counter, sizeof counter) < 0) return 1;
+  if (asks("templates")) own_counter = space::same(5) + space::same('x');
   if (asks("smash")) take_input();
   if (asks("fork") && fork() == 0) _exit(twice(3));
   if (pthread_t thread; asks("thread") && pthread_create(&thread, nullptr, worker, nullptr) == 0)
