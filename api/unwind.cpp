@@ -19,6 +19,10 @@ constexpr u64 most_steps = 1 << 24;  // Of tables' programs and of searches, tog
 constexpr u64 longest_search = 8192;
 constexpr u64 longest_unfolded = 3;
 
+constexpr gpr::Number by_dwarf_number[] = {gpr::rax, gpr::rdx, gpr::rcx, gpr::rbx, gpr::rsi, gpr::rdi,
+                                           gpr::rbp, gpr::rsp, gpr::r8,  gpr::r9,  gpr::r10, gpr::r11,
+                                           gpr::r12, gpr::r13, gpr::r14, gpr::r15};
+
 struct Position {
   dwarf::FrameRegisters registers;
   bool is_after_call = true;
@@ -44,14 +48,26 @@ class Unwinder {
     return caller;
   }
 
+  void lay_out(StackFrame& frame, const Position& callee, const std::optional<Position>& caller) {
+    frame.stack_pointer = callee.registers[stack_pointer];
+    if (!caller || !caller->is_after_call) return;
+    const u64 cfa = caller->registers[stack_pointer];
+    frame.return_slot = cfa - word_size;
+    const std::optional<dwarf::FrameRules>& rules = rules_at(callee.code());
+    for (std::size_t i = 0; rules && i < std::size(by_dwarf_number); ++i) {
+      const dwarf::FrameRules::Rule& rule = rules->registers[i];
+      if (rule.kind != dwarf::FrameRules::Rule::Kind::saved_at_offset) continue;
+      frame.saved_registers.push_back({by_dwarf_number[i], cfa + rule.number});
+    }
+  }
+
  private:
   const std::optional<dwarf::FrameRules>& rules_at(u64 address) {
     constexpr std::size_t most_kept = 4096;
     if (rules_.size() == most_kept) rules_.clear();
     const auto [entry, is_new] = rules_.try_emplace(address);
     if (const Module* const module = is_new ? process_.module_at(address) : nullptr) {
-      const dwarf::CallFrames& tables = tables_.try_emplace(module->file.get(), *module->file).first->second;
-      entry->second = tables.rules_at(address - module->bias, fuel_);
+      entry->second = dwarf::CallFrames::of(*module->file).rules_at(address - module->bias, fuel_);
     }
     return entry->second;
   }
@@ -99,7 +115,6 @@ class Unwinder {
 
   const ProcessView& process_;
   dwarf::Fuel fuel_{most_steps};
-  std::map<const SymbolFile*, dwarf::CallFrames> tables_;
   std::map<u64, std::optional<dwarf::FrameRules>> rules_;
   std::map<u64, bool> follows_call_;
 };
@@ -150,6 +165,7 @@ Backtrace unwind(const ProcessView& process, const Registers& registers) {
   for (u64 depth = 0; depth < most_frames && !list.is_full(); ++depth) {
     list.add(position, depth);
     const auto caller = unwinder.caller_of(position);
+    if (StackFrame& last = backtrace.frames.back(); last.depth == depth) unwinder.lay_out(last, position, caller);
     if (unwinder.is_exhausted()) break;
     if (!caller || (caller->is_after_call && caller->address() == 0)) return backtrace;
     if (caller->is_after_call && !process.allows(caller->code(), emu::Access::execute)) {

@@ -61,6 +61,8 @@ class CallFrames {
  public:
   // The file must outlive this.
   explicit CallFrames(const SymbolFile& file);
+  // The file's own, which it reads once.
+  static const CallFrames& of(const SymbolFile& file);
 
   // The address is the file's own. Empty when no entry covers it, or its entry is damaged.
   std::optional<FrameRules> rules_at(u64 address, Fuel& fuel) const;

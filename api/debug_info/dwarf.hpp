@@ -28,11 +28,11 @@ struct Encoding {
 Encoding read_unit_start(Reader& reader);
 
 struct Value {
-  enum class Kind { absent, number, reference, text, in_str, in_line_str, string_index, address_index };
+  enum class Kind { absent, number, reference, text, in_str, in_line_str, string_index, address_index, expression };
 
   Kind kind = Kind::absent;
-  u64 number = 0;  // A reference is an offset in .debug_info.
-  std::string_view text{};
+  u64 number = 0;           // A reference is an offset in .debug_info.
+  std::string_view text{};  // Or an expression's bytes.
 
   explicit operator bool() const { return kind != Kind::absent; }
   std::string_view string(const Sections& sections, const Encoding& encoding) const;
@@ -41,7 +41,7 @@ struct Value {
 
 Value read_value(Reader& reader, u64 form, const Encoding& encoding);
 
-// The entries of .debug_info, as far as they tell the types of functions and where compilers ran.
+// The entries of .debug_info, as far as they tell the types and variables of functions, and where compilers ran.
 class Info {
  public:
   explicit Info(const Sections& sections);
@@ -49,6 +49,7 @@ class Info {
   // For the line table at this offset.
   std::string_view compilation_folder(u64 line_table) const;
   std::optional<Prototype> prototype_at(u64 function);
+  std::vector<StackVariable> variables_at(u64 function);
 
  private:
   struct Abbreviation {
@@ -74,6 +75,7 @@ class Info {
     u64 next = 0;
     const Unit* unit = nullptr;
     Value name{}, type{}, origin{}, low_pc{}, byte_size{}, encoding{};
+    Value location{}, frame_base{}, upper_bound{}, count{};
     Value language{}, stmt_list{}, comp_dir{}, str_offsets_base{}, addr_base{};
   };
 
@@ -83,7 +85,9 @@ class Info {
   Entry with_origins(Entry entry) const;
   Entry underlying_type(Value type) const;
   Prototype::Value value_of(const Entry& entry) const;
+  u64 size_of(Entry type) const;
   void index_functions();
+  std::optional<Entry> function_at(u64 address);
 
   Sections sections_;
   std::map<u64, Abbreviations> abbreviations_;
@@ -97,10 +101,13 @@ class Lines {
  public:
   Lines(const Sections& sections, const Info& info);
   std::optional<SourceLine> at(u64 address) const;
+  std::vector<LineStart> of(std::string_view path) const;
 
  private:
   struct File {
     std::string_view compilation_folder, folder, name;
+
+    std::string path() const;
   };
   struct Row {
     u64 address;

@@ -54,8 +54,8 @@ enum Form : u64 {
   gnu_strp_alt,
 };
 
-// The size of a value that means nothing to us.
-u64 size_to_skip(Reader& reader, u64 form, const Encoding& encoding) {
+// The size of an expression, or of a value that means nothing to us.
+u64 size_of_bytes(Reader& reader, u64 form, const Encoding& encoding) {
   switch (form) {
     case block1:
       return reader.number(1);
@@ -152,8 +152,9 @@ Value read_value(Reader& reader, u64 form, const Encoding& encoding) {
     case addrx4:
       return {address_index, reader.number(form - addrx1 + 1)};
     default:
-      reader.skip(size_to_skip(reader, form, encoding));
-      return {};
+      const Bytes bytes = reader.take(size_of_bytes(reader, form, encoding));
+      if (form != exprloc && form != block1) return {};
+      return {expression, 0, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}};
   }
 }
 

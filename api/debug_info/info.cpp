@@ -5,23 +5,29 @@ namespace rex64::api::dwarf {
 namespace {
 
 namespace tag {
+constexpr u64 array = 0x01, subrange = 0x21, variable = 0x34;
 constexpr u64 class_type = 0x02, enumeration = 0x04, parameter = 0x05, pointer = 0x0f, reference = 0x10,
               structure = 0x13, type_name = 0x16, union_type = 0x17, base_type = 0x24, constant = 0x26,
               subprogram = 0x2e, volatile_type = 0x35, restricted = 0x37, rvalue_reference = 0x42, atomic = 0x47;
-}
+}  // namespace tag
 namespace attribute {
+constexpr u64 location = 0x02, upper_bound = 0x2f, count = 0x37, frame_base = 0x40;
 constexpr u64 name = 0x03, byte_size = 0x0b, stmt_list = 0x10, low_pc = 0x11, language = 0x13, comp_dir = 0x1b,
               abstract_origin = 0x31, encoding = 0x3e, specification = 0x47, type = 0x49, str_offsets_base = 0x72,
               addr_base = 0x73;
-}
+}  // namespace attribute
 namespace encoded {
 constexpr u64 floating = 4, signed_number = 5, signed_char = 6;
+}
+namespace op {
+constexpr u8 rbp = 0x56, from_frame_base = 0x91, cfa = 0x9c;
 }
 
 constexpr u64 form_implicit_const = 0x21;
 constexpr int longest_chain = 32;
 constexpr std::size_t most_attributes = 64;
 constexpr std::size_t most_parameters = 64;
+constexpr std::size_t most_variables = 1024;
 
 // Those whose functions follow the psABI: the versions of C and C++.
 bool is_c_or_cpp(u64 language) {
@@ -85,6 +91,10 @@ Info::Entry Info::entry_at(u64 offset) const {
                                                               {attribute::low_pc, &Entry::low_pc},
                                                               {attribute::byte_size, &Entry::byte_size},
                                                               {attribute::encoding, &Entry::encoding},
+                                                              {attribute::location, &Entry::location},
+                                                              {attribute::frame_base, &Entry::frame_base},
+                                                              {attribute::upper_bound, &Entry::upper_bound},
+                                                              {attribute::count, &Entry::count},
                                                               {attribute::language, &Entry::language},
                                                               {attribute::stmt_list, &Entry::stmt_list},
                                                               {attribute::comp_dir, &Entry::comp_dir},
@@ -136,6 +146,19 @@ Info::Entry Info::underlying_type(Value type) const {
   return {};
 }
 
+// Zero for an array whose length is not a constant.
+u64 Info::size_of(Entry type) const {
+  u64 elements = 1;
+  for (int i = 0; i < longest_chain && type.tag == tag::array; ++i, type = underlying_type(type.type)) {
+    Entry range = entry_at(type.next);
+    for (int k = 0; k < longest_chain && range.tag == tag::subrange; ++k, range = entry_at(range.next)) {
+      const Value& bound = range.count ? range.count : range.upper_bound;
+      elements *= bound.kind == Value::Kind::number ? bound.number + !range.count : 0;
+    }
+  }
+  return elements * (type.byte_size ? type.byte_size.number : sizeof(u64));
+}
+
 Prototype::Value Info::value_of(const Entry& entry) const {
   using enum Prototype::Type;
   const Entry type = underlying_type(entry.type);
@@ -155,6 +178,8 @@ Prototype::Value Info::value_of(const Entry& entry) const {
     case tag::reference:
     case tag::rvalue_reference:
       return {pointer, sizeof(u64), name};
+    case tag::array:
+      return {record, static_cast<u32>(size_of(type)), name};
     case tag::structure:
     case tag::class_type:
     case tag::union_type:
@@ -180,13 +205,18 @@ void Info::index_functions() {
   }
 }
 
-std::optional<Prototype> Info::prototype_at(u64 function) {
+std::optional<Info::Entry> Info::function_at(u64 address) {
   if (!functions_) index_functions();
-  const auto found = functions_->find(function);
-  if (found == functions_->end()) return std::nullopt;
+  const auto found = functions_->find(address);
+  return found == functions_->end() ? std::nullopt : std::optional(entry_at(found->second));
+}
+
+std::optional<Prototype> Info::prototype_at(u64 function) {
+  const auto found = function_at(function);
+  if (!found) return std::nullopt;
   std::optional<Prototype> result;
   unless_damaged([&] {
-    Entry entry = entry_at(found->second);
+    Entry entry = *found;
     Prototype prototype{{}, value_of(with_origins(entry))};
     for (int depth = entry.has_children; depth > 0; depth += entry.has_children - (entry.tag == 0)) {
       entry = entry_at(entry.next);
@@ -196,6 +226,35 @@ std::optional<Prototype> Info::prototype_at(u64 function) {
     result = std::move(prototype);
   });
   return result;
+}
+
+std::vector<StackVariable> Info::variables_at(u64 function) {
+  const auto expression_of = [](const Value& value) {
+    const std::size_t size = value.kind == Value::Kind::expression ? value.text.size() : 0;
+    return Reader({reinterpret_cast<const u8*>(value.text.data()), size});
+  };
+  const auto found = function_at(function);
+  if (!found) return {};
+  std::vector<StackVariable> variables;
+  unless_damaged([&] {
+    Entry entry = *found;
+    // GCC counts from just above the return address, and Clang from the saved rbp just below it.
+    const u8 base = expression_of(entry.frame_base).read<u8>();
+    if (base != op::cfa && base != op::rbp) return;
+    const u64 base_offset = base == op::cfa ? sizeof(u64) : -u64{sizeof(u64)};
+    int nested_function = 0;  // Its depth, while we are inside one.
+    for (int depth = entry.has_children; depth > 0; depth += entry.has_children - (entry.tag == 0)) {
+      entry = entry_at(entry.next);
+      if (nested_function == 0 || depth <= nested_function) nested_function = entry.tag == tag::subprogram ? depth : 0;
+      if (nested_function != 0 || (entry.tag != tag::variable && entry.tag != tag::parameter)) continue;
+      Reader location = expression_of(entry.location);
+      if (location.is_done() || location.read<u8>() != op::from_frame_base) continue;
+      const auto offset = static_cast<i64>(base_offset + location.leb128(true));
+      if (location.is_done()) variables.push_back({value_of(with_origins(entry)), offset});
+      if (variables.size() == most_variables) return;
+    }
+  });
+  return variables;
 }
 
 std::string_view Info::compilation_folder(u64 line_table) const {

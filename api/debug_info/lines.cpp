@@ -153,13 +153,27 @@ std::optional<SourceLine> Lines::at(u64 address) const {
   const auto after = std::ranges::upper_bound(rows_, address, {}, &Row::address);
   if (after == rows_.begin() || std::prev(after)->line == 0) return std::nullopt;
   const Row& row = *std::prev(after);
-  const File& file = files_[row.file];
-  std::string path;
-  for (const std::string_view part : {file.compilation_folder, file.folder, file.name}) {
-    if (part.starts_with('/')) path.clear();
-    path.append(path.empty() || part.empty() ? "" : "/").append(part);
+  return SourceLine{files_[row.file].path(), row.line};
+}
+
+std::vector<LineStart> Lines::of(std::string_view path) const {
+  std::vector<bool> is_wanted;
+  is_wanted.reserve(files_.size());
+  for (const File& file : files_) is_wanted.push_back(path.ends_with(file.name) && file.path() == path);
+  std::vector<LineStart> starts;
+  for (const Row& row : rows_) {
+    if (row.line != 0 && is_wanted[row.file]) starts.push_back({row.address, row.line});
   }
-  return SourceLine{path, row.line};
+  return starts;
+}
+
+std::string Lines::File::path() const {
+  std::string whole;
+  for (const std::string_view part : {compilation_folder, folder, name}) {
+    if (part.starts_with('/')) whole.clear();
+    whole.append(whole.empty() || part.empty() ? "" : "/").append(part);
+  }
+  return whole;
 }
 
 }  // namespace rex64::api::dwarf

@@ -1,4 +1,5 @@
 // A SymbolFile reads its ELF tables at once, and its DWARF when it is first asked for.
+#include "api/debug_info/call_frames.hpp"
 #include "api/debug_info/dwarf.hpp"
 #include "api/debug_info/elf_tables.hpp"
 
@@ -18,12 +19,14 @@ struct SymbolFile::Parts {
             section("line_str"), section("str_offsets"), section("addr")};
   }
   api::dwarf::Info& dwarf_info() { return info ? *info : info.emplace(dwarf_sections()); }
+  api::dwarf::Lines& dwarf_lines() { return lines ? *lines : lines.emplace(dwarf_sections(), dwarf_info()); }
 
   std::vector<u8> contents;
   api::ElfTables tables;
   std::vector<const Symbol*> outermost;  // Without aliases, and without labels inside functions.
   std::optional<api::dwarf::Info> info;
   std::optional<api::dwarf::Lines> lines;
+  std::optional<api::dwarf::CallFrames> call_frames;
 };
 
 SymbolFile::SymbolFile(std::vector<std::uint8_t> contents) : parts_(std::make_unique<Parts>(std::move(contents))) {}
@@ -49,13 +52,21 @@ const Symbol* SymbolFile::symbol_at(std::uint64_t address) const {
   return found != all.end() && (*found)->range.contains(address) ? *found : nullptr;
 }
 
-std::optional<SourceLine> SymbolFile::line_at(std::uint64_t address) const {
-  if (!parts_->lines) parts_->lines.emplace(parts_->dwarf_sections(), parts_->dwarf_info());
-  return parts_->lines->at(address);
-}
+std::optional<SourceLine> SymbolFile::line_at(std::uint64_t address) const { return parts_->dwarf_lines().at(address); }
+
+std::vector<LineStart> SymbolFile::lines_of(std::string_view path) const { return parts_->dwarf_lines().of(path); }
 
 std::optional<Prototype> SymbolFile::prototype_at(std::uint64_t function) const {
   return parts_->dwarf_info().prototype_at(function);
+}
+
+std::vector<StackVariable> SymbolFile::variables_at(std::uint64_t function) const {
+  return parts_->dwarf_info().variables_at(function);
+}
+
+const api::dwarf::CallFrames& api::dwarf::CallFrames::of(const SymbolFile& file) {
+  std::optional<CallFrames>& kept = file.parts_->call_frames;
+  return kept ? *kept : kept.emplace(file);
 }
 
 }  // namespace rex64

@@ -21,6 +21,14 @@ struct StackFrame {
   bool is_guess = false;  ///< Found by searching the stack, so it may be left over from a call that has returned.
   /// Recursion: this many frames follow and are not listed, since each has the address of an earlier one.
   std::uint64_t folded = 0;
+
+  struct SavedRegister {
+    gpr::Number number;
+    std::uint64_t slot;
+  };
+  std::uint64_t stack_pointer = 0;               ///< Its rsp, where it goes on.
+  std::uint64_t return_slot = 0;                 ///< Where its return address lies. Zero if no call led to it.
+  std::vector<SavedRegister> saved_registers{};  ///< Those of its caller, as far as the call frame tables tell.
 };
 
 struct Backtrace {

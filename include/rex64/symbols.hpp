@@ -12,6 +12,10 @@
 
 namespace rex64 {
 
+namespace api::dwarf {
+class CallFrames;
+}
+
 struct Segment {
   AddressRange range;
   std::uint64_t file_offset = 0;
@@ -51,6 +55,18 @@ struct Prototype {
   Value result{};
 };
 
+/// A parameter or local variable that keeps one place in its function's frame, as all do in unoptimised code.
+struct StackVariable {
+  Prototype::Value value;   ///< An array is a record.
+  std::int64_t offset = 0;  ///< From the return address.
+};
+
+/// Where the code of a source line begins or goes on.
+struct LineStart {
+  std::uint64_t address = 0;
+  std::uint32_t number = 0;
+};
+
 /// Addresses here are the file's own. Whatever is damaged or missing costs only its answers. Names are the file's
 /// bytes, so escape them before printing.
 class SymbolFile {
@@ -71,11 +87,14 @@ class SymbolFile {
 
   const Section* section_at(std::uint64_t address) const;
   const Symbol* symbol_at(std::uint64_t address) const;
-  /// These two read DWARF 2 to 5.
+  /// These read DWARF 2 to 5.
   std::optional<SourceLine> line_at(std::uint64_t address) const;
+  std::vector<LineStart> lines_of(std::string_view path) const;  ///< By address.
   std::optional<Prototype> prototype_at(std::uint64_t function) const;
+  std::vector<StackVariable> variables_at(std::uint64_t function) const;
 
  private:
+  friend class api::dwarf::CallFrames;
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };

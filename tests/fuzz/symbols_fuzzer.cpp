@@ -21,8 +21,9 @@ extern "C" int LLVMFuzzerTestOneInput(const u8* data, std::size_t size) {
       if (section && !section->range.contains(address)) std::abort();
       const Symbol* const found = file.symbol_at(address);
       if (found && !found->range.contains(address)) std::abort();
-      file.line_at(address);
+      if (const auto line = file.line_at(address)) file.lines_of(line->path);
       file.prototype_at(address);
+      file.variables_at(address);
       if (const auto rules = frames.rules_at(address, fuel)) {
         api::unless_damaged([&] { rules->caller_of({}, [](u64 at) { return ~at; }, fuel); });
       }
