@@ -16,6 +16,7 @@
 #include "api/registers.hpp"
 #include "api/relay.hpp"
 #include "api/report.hpp"
+#include "api/sandbox.hpp"
 #include "api/thread_view.hpp"
 #include "api/unwind.hpp"
 #include "host/deterministic/host.hpp"
@@ -81,7 +82,8 @@ auto within_memory(Action action) {
 }  // namespace
 
 struct Machine::Parts {
-  explicit Parts(const Options& chosen) : options(chosen), host(make_host()), kernel(*host, make_kernel_options()) {}
+  explicit Parts(Options chosen)
+      : options(std::move(chosen)), host(make_host()), kernel(*host, make_kernel_options()) {}
 
   sys::Options make_kernel_options() {
     sys::Options result = kernel_options(options);
@@ -95,6 +97,14 @@ struct Machine::Parts {
   }
 
   std::unique_ptr<host::Host> make_host() {
+    // A host may read its clock before there is a kernel.
+    const auto busy_time = [this] { return is_loaded ? kernel.busy_time() : 0; };
+    if (options.sandbox) {
+      if (options.deterministic || options.stand_in) {
+        throw Error(Error::Kind::other, "a sandbox excludes the options `deterministic` and `stand_in`");
+      }
+      return api::make_sandbox_host(std::exchange(*options.sandbox, {}), busy_time);
+    }
     auto native = host::make_native_host(options.stand_in ? host::Role::stand_in : host::Role::embedded);
     if (!options.deterministic) return native;
     return host::deterministic::wrap(std::move(native), {.seed = options.deterministic->seed,
@@ -102,7 +112,12 @@ struct Machine::Parts {
                                                          .is_confined = !options.root.empty(),
                                                          .sysroot = options.sysroot,
                                                          .timeout = options.timeout,
-                                                         .busy_time = [this] { return kernel.busy_time(); }});
+                                                         .busy_time = busy_time});
+  }
+
+  host::sandbox::SandboxHost& sandbox() const {
+    if (!options.sandbox) throw Error(Error::Kind::other, "the machine has no sandbox");
+    return static_cast<host::sandbox::SandboxHost&>(*host);
   }
 
   std::optional<sys::ExecError> start(const std::string& path, std::vector<std::string> arguments,
@@ -145,6 +160,7 @@ struct Machine::Parts {
   }
 
   Options options;
+  bool is_loaded = false;
   std::unique_ptr<host::Host> host;
   sys::Kernel kernel;
   std::unique_ptr<api::Relay> relay;            // Null until there is an observer.
@@ -152,7 +168,6 @@ struct Machine::Parts {
   std::unique_ptr<Control> control = api::make_control(kernel);
   std::unique_ptr<api::ProfileRelay> profile_relay;
   api::Modules modules;
-  bool is_loaded = false;
   int selected_tid = 0;
   std::optional<Stop> ending;
 };
@@ -169,7 +184,8 @@ std::FILE* create_private_stream(const std::string& path) {
 
 bool shows_colours(std::FILE* stream) { return host::shows_colours(stream); }
 
-Machine::Machine(const Options& options) : parts_(within_memory([&] { return std::make_unique<Parts>(options); })) {}
+Machine::Machine(Options options)
+    : parts_(within_memory([&] { return std::make_unique<Parts>(std::move(options)); })) {}
 Machine::Machine(Machine&& other) noexcept = default;
 Machine& Machine::operator=(Machine&& other) noexcept = default;
 Machine::~Machine() = default;
@@ -231,7 +247,20 @@ Stop Machine::step() {
   }
 }
 
-void Machine::wait() { parts_->kernel.wait(); }
+void Machine::wait() {
+  parts_->kernel.wait();
+  if (parts_->options.sandbox && parts_->sandbox().take_is_stuck() && !parts_->kernel.scheduler().current()) {
+    throw Error(Error::Kind::other, "the program waits, and nothing in its sandbox can wake it");
+  }
+}
+
+void Machine::type(std::string_view keys) { parts_->sandbox().terminal().type(keys); }
+
+void Machine::resize_terminal(std::uint16_t rows, std::uint16_t columns) {
+  host::sandbox::CallersTerminal& terminal = parts_->sandbox().terminal();
+  std::ignore = terminal.set_window_size({.rows = rows, .columns = columns});
+  if (!parts_->is_loaded) terminal.take_signal();  // The program has never known another size.
+}
 
 void Machine::observe(Observer* observer, const Interest& interest) {
   parts_->connected_relay().connect(observer, interest);

@@ -109,6 +109,7 @@ void Relay::on_breakpoint() { tell(*running_, &Observer::on_breakpoint, moment_o
 
 void Relay::on_page(const emu::AddressSpace& space, const emu::PageEvent& event) {
   if (!observer_ || (event.kind >= emu::PageEvent::Kind::stack_grown && !interest_.page_touches)) return;
+  if (event.kind == emu::PageEvent::Kind::tlb_filled && !interest_.tlb_fills) return;
   // Left out: a space that execve is still filling, and what one process does to another's.
   if (!running_ || !running_->memory || &space != &running_->space()) return;
   PageEvent told{.at = moment_of(*running_),

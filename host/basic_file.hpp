@@ -7,6 +7,15 @@ namespace rex64::host {
 
 constexpr u32 poll_readable = pollin | pollrdnorm, poll_writable = pollout | pollwrnorm;
 
+// Where lseek leads from `current`, in a file of this size.
+inline Result<u64> seek_without_holes(u64 current, u64 size, i64 offset, u32 whence) {
+  if (whence > seek_hole) return Errno::einval;
+  if (whence >= seek_data && u64(offset) >= size) return Errno::enxio;
+  const u64 targets[] = {u64(offset), current + u64(offset), size + u64(offset), u64(offset), size};
+  if (i64(targets[whence]) < 0) return Errno::einval;
+  return targets[whence];
+}
+
 class BasicFile : public File {
  public:
   Result<u64> read(Buffers, std::optional<u64>) override { return Errno::ebadf; }

@@ -1,4 +1,4 @@
-# WebAssembly under Node, with the Emscripten of `scripts/fetch emscripten`.
+# WebAssembly for Node and for browsers, with the Emscripten of `scripts/fetch emscripten`.
 include(${CMAKE_CURRENT_LIST_DIR}/parts/cache.cmake)
 set(CMAKE_CROSSCOMPILING_EMULATOR ${cache}/emscripten/bin/node)
 file(GLOB platform ${cache}/emscripten/lib/emscripten-*/cmake/Modules/Platform/Emscripten.cmake)
@@ -9,8 +9,7 @@ set(features "-mtail-call -fno-optimize-sibling-calls -msimd128 -fwasm-exception
 set(CMAKE_C_FLAGS_INIT ${features})
 set(CMAKE_CXX_FLAGS_INIT ${features})
 # At -O1 the link leaves out Binaryen's passes over code that LLVM has optimised already.
-set(CMAKE_EXE_LINKER_FLAGS_INIT "-O1 -sENVIRONMENT=node -sNODERAWFS -sEXIT_RUNTIME -sSTACK_SIZE=8MB \
--sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB")
+set(CMAKE_EXE_LINKER_FLAGS_INIT "-O1 -sSTACK_SIZE=8MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB")
 
 # A trial link would build a set of system libraries that nothing else uses.
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <functional>
 
-#include "host/host.hpp"
+#include "host/deterministic/fixed_computer.hpp"
 
 namespace rex64::host::deterministic {
 
@@ -17,8 +17,10 @@ struct Settings {
   std::function<i64()> busy_time{};                   // The nanoseconds that the machine's work so far stands for.
 };
 
-class DeterministicHost : public Host {
+class DeterministicHost : public FixedComputer {
  public:
+  using FixedComputer::FixedComputer;
+
   // Call this before starting a program, which is at `path` and has `command` as its argv.
   // Returns the path by which the guest is to know it.
   virtual std::string introduce(const std::string& path, const std::vector<std::string>& command) = 0;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "host/basic_file.hpp"
 #include "host/node/bridge.hpp"
 #include "host/terminal.hpp"
 
@@ -109,12 +110,8 @@ Result<u64> NodeFile::write(Buffers buffers, std::optional<u64> offset) {
 
 Result<u64> NodeFile::seek(i64 offset, u32 whence) {
   if (is_stream_) return Errno::espipe;
-  if (whence > seek_hole) return Errno::einval;
   const u64 size = whence >= seek_end ? REX64_TRY(status()).size : 0;
-  if (whence >= seek_data && u64(offset) >= size) return Errno::enxio;
-  const u64 targets[] = {u64(offset), offset_ + u64(offset), size + u64(offset), u64(offset), size};
-  if (i64(targets[whence]) < 0) return Errno::einval;
-  return offset_ = targets[whence];
+  return offset_ = REX64_TRY(seek_without_holes(offset_, size, offset, whence));
 }
 
 Result<u64> NodeFile::readable_bytes() {

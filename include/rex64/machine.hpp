@@ -35,10 +35,10 @@ std::FILE* create_private_stream(const std::string& path);
 bool shows_colours(std::FILE* stream);
 
 /// An x86-64 computer that runs one Linux program, and the processes that it starts, on the caller's thread.
-/// The program inherits the caller's open descriptors and working folder. Machines share no state.
+/// Outside a sandbox, the program inherits the caller's open descriptors and working folder. Machines share no state.
 class Machine {
  public:
-  explicit Machine(const Options& options = {});
+  explicit Machine(Options options = {});
   Machine(Machine&& other) noexcept;
   Machine& operator=(Machine&& other) noexcept;
   ~Machine();
@@ -55,7 +55,12 @@ class Machine {
   /// Runs one instruction, sleeping first if the program is waiting.
   Stop step();
   /// Sleeps until a waiting thread may be able to go on. A deterministic machine skips that time here.
+  /// So does one in a sandbox, where this throws Error if only type() could end the wait.
   void wait();
+
+  /// These two work a sandbox's terminal, in the present. Without a sandbox they throw Error.
+  void type(std::string_view keys);
+  void resize_terminal(std::uint16_t rows, std::uint16_t columns);
 
   /// Replaces the observer, which may be null, and what it hears of. It must outlive its place here.
   void observe(Observer* observer, const Interest& interest = {});

@@ -31,6 +31,7 @@ struct Interest {
   std::vector<AddressRange> writes{};  ///< The instructions that write them.
   std::vector<std::uint64_t> breakpoints{};
   bool page_touches = false;  ///< The kinds of PageEvent from `stack_grown` on.
+  bool tlb_fills = true;      ///< Whether those include `tlb_filled`, which can come with every access.
   bool syscalls = true;       ///< Describing them takes time.
 
   bool operator==(const Interest&) const = default;

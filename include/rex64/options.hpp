@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "rex64/sandbox.hpp"
+
 namespace rex64 {
 
 struct Stop;
@@ -48,6 +50,8 @@ struct Options {
   /// Position-independent programs load at 0x108000, as under Valgrind, and not where Linux puts them.
   bool loads_low = false;
   std::optional<Determinism> deterministic{};
+  /// In place of the host's files, terminal, network and clocks. It excludes `deterministic` and `stand_in`.
+  std::optional<Sandbox> sandbox{};
 
   std::optional<std::uint64_t> max_instructions{};
   std::optional<std::uint64_t> max_memory{};     ///< In bytes that the guest has touched; reserving is free.

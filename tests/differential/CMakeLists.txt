@@ -1,9 +1,12 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(differential ${sources})
 target_link_libraries(differential PRIVATE rex64_emu Zydis::Zydis fmt::fmt-header-only CLI11::CLI11)
+if(EMSCRIPTEN)
+  target_link_libraries(differential PRIVATE rex64_node)
+endif()
 rex64_warnings(differential)
 # Optimising the command-line library would take longer than all that it could save.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # QEMU has to translate each piece of native code again, which takes most of the time.
 if(CMAKE_CROSSCOMPILING_EMULATOR MATCHES qemu)
