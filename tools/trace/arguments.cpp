@@ -48,11 +48,6 @@ class Passing {
 // Its last parameter tells the types of the arguments that follow.
 bool takes_format(std::string_view function) { return function.find("printf") != std::string_view::npos; }
 
-bool reads_as_text(std::string_view text) {
-  return text.size() >= 3 &&
-         std::ranges::all_of(text, [](char c) { return (c >= ' ' && c <= '~') || c == '\n' || c == '\t'; });
-}
-
 std::string guess_number(u64 word) {
   constexpr i64 small = 1 << 24;
   // Code that means an int leaves the upper half zero.
@@ -61,6 +56,11 @@ std::string guess_number(u64 word) {
 }
 
 }  // namespace
+
+bool reads_as_text(std::string_view text) {
+  return text.size() >= 3 &&
+         std::ranges::all_of(text, [](char c) { return (c >= ' ' && c <= '~') || c == '\n' || c == '\t'; });
+}
 
 const Prototype& Arguments::signature_of(u64 function) {
   if (std::exchange(names_version_, names_.version()) != names_.version() || signatures_.size() > most_signatures) {

@@ -9,6 +9,8 @@
 
 namespace rex64::trace {
 
+bool reads_as_text(std::string_view text);
+
 class Arguments {
  public:
   Arguments(const Machine& machine, Names& names) : machine_(machine), names_(names) {}
@@ -19,10 +21,11 @@ class Arguments {
   std::string describe_result(u64 function, const Step::State& state);
   // For each word above the return address that the function takes, which argument it belongs to, from 1.
   std::vector<std::size_t> stack_words(u64 function);
+  // One value, which is in the low bytes of `word`.
+  std::string describe(const Prototype::Value& value, u64 word, u64 rsp);
 
  private:
   const Prototype& signature_of(u64 function);
-  std::string describe(const Prototype::Value& value, u64 word, u64 rsp);
 
   const Machine& machine_;
   Names& names_;

@@ -83,6 +83,11 @@ class CallStack {
     expected_ = 0;
     program_entry_ = entry;
   }
+  // In the middle of a run. The frames are the outermost first.
+  void take_up(std::vector<Frame> frames, u64 next_address) {
+    frames_ = std::move(frames);
+    expected_ = next_address;
+  }
   void expect_handler() {
     interrupted_at_ = std::exchange(expected_, 0);
     expects_handler_ = true;

@@ -53,17 +53,21 @@ Touch touch_of(const PageEvent& page) {
 
 }  // namespace
 
+std::string in_words(const SyscallEvent& call) {
+  const bool is_blocked = call.phase == SyscallEvent::Phase::blocked;
+  return fmt::format("{}({}) {}{}", call.name, fmt::join(call.arguments, ", "), is_blocked ? "<unfinished ...>" : "= ",
+                     is_blocked ? "" : call.result_text);
+}
+
 Event describe(const SyscallEvent& call, bool was_blocked) {
-  const std::string text = fmt::format("{}({})", call.name, fmt::join(call.arguments, ", "));
   std::vector<std::string> words(call.arguments.size());
   for (std::size_t i = 0; i < words.size(); ++i) words[i] = hex(call.words[i]);
   Fields fields{{"name", call.name}, {"number", i64{call.number}}, {"arguments", call.arguments}, {"words", words}};
-  if (call.phase == SyscallEvent::Phase::blocked) return {call.at, "blocked", text + " <unfinished ...>", fields};
+  if (call.phase == SyscallEvent::Phase::blocked) return {call.at, "blocked", in_words(call), fields};
 
   if (call.phase == SyscallEvent::Phase::returned) fields.push_back({"result", call.result});
   if (!call.error.empty()) fields.push_back({"error", call.error});
-  return {call.at, "syscall", fmt::format("{}{} = {}", was_blocked ? "<... resumed> " : "", text, call.result_text),
-          fields};
+  return {call.at, "syscall", (was_blocked ? "<... resumed> " : "") + in_words(call), fields};
 }
 
 Event describe(const SignalEvent& signal) {

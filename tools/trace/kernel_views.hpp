@@ -6,6 +6,8 @@
 
 namespace rex64::trace {
 
+// As strace writes a call that has blocked or ended.
+std::string in_words(const SyscallEvent& call);
 // `was_blocked` when the call has already been shown as unfinished.
 Event describe(const SyscallEvent& call, bool was_blocked);
 Event describe(const SignalEvent& signal);

@@ -174,6 +174,13 @@ std::optional<Prototype> Names::prototype_at(u64 function) const {
   return module ? module->file->prototype_at(function - module->bias) : std::nullopt;
 }
 
+std::optional<AddressRange> Names::symbol_around(u64 address) const {
+  const Module* const module = module_at(address);
+  const Symbol* const symbol = module ? module->file->symbol_at(address - module->bias) : nullptr;
+  if (!symbol) return std::nullopt;
+  return AddressRange{symbol->range.start + module->bias, symbol->range.end + module->bias};
+}
+
 std::vector<AddressRange> Names::find(const std::string& name) const {
   std::vector<AddressRange> ranges;
   for (const Module& module : modules_) {
@@ -234,6 +241,13 @@ std::string without_parameters(std::string_view name) {
                  : std::string(name.substr(0, i)).append(name.substr(suffix));
   }
   return std::string(name);
+}
+
+std::optional<Instruction> instruction_at(const Machine& machine, u64 address, Syntax syntax,
+                                          const std::function<std::string(u64)>& namer) {
+  std::array<u8, 15> bytes{};
+  const std::size_t size = machine.read_memory(address, std::as_writable_bytes(std::span(bytes)));
+  return disassemble(std::span(bytes).first(size), address, syntax, namer);
 }
 
 u64 read_word(const Machine& machine, u64 address) {

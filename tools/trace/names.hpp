@@ -55,6 +55,7 @@ class Names {
   std::string_view function_starting_at(u64 address) const;
   std::optional<Line> line_at(u64 address) const;
   std::optional<Prototype> prototype_at(u64 function) const;
+  std::optional<AddressRange> symbol_around(u64 address) const;
 
   std::vector<AddressRange> find(const std::string& name) const;
   std::vector<std::string> suggest(const std::string& name) const;
@@ -86,6 +87,8 @@ std::string sections_in(const Module& module, AddressRange range);
 std::string_view file_name(std::string_view path);
 // "f" for the C++ function "f(int)".
 std::string without_parameters(std::string_view name);
+std::optional<Instruction> instruction_at(const Machine& machine, u64 address, Syntax syntax = Syntax::att,
+                                          const std::function<std::string(u64)>& namer = {});
 constexpr u64 word_size = 8;
 // Zero where nothing is mapped.
 u64 read_word(const Machine& machine, u64 address);

@@ -40,13 +40,6 @@ void go_to_fault(const Moment& at, Machine& machine, History& history) {
   machine.observe(nullptr);
 }
 
-std::optional<Instruction> next_instruction(const Machine& machine) {
-  std::array<u8, 15> bytes{};
-  const u64 address = machine.registers().rip;
-  const std::size_t size = machine.read_memory(address, std::as_writable_bytes(std::span(bytes)));
-  return disassemble(std::span(bytes).first(size), address);
-}
-
 u32 bit(std::optional<gpr::Number> number) { return number ? 1U << *number : 0; }
 
 u64 value_of(const Instruction::Address& address, const Registers& registers) {
@@ -101,7 +94,7 @@ std::optional<Suspect> investigate(const SignalEvent& fault, Machine& machine, H
   const bool is_of_memory = fault.signal == sigsegv || fault.signal == sigbus;
   const bool has_jumped = is_of_memory && address_in(fault) == fault.at.address;
   if (has_jumped && history.step_back(fault.at.tid) != History::Arrival::arrived) return std::nullopt;
-  const auto instruction = next_instruction(machine);
+  const auto instruction = instruction_at(machine, machine.registers().rip);
   if (!instruction) return std::nullopt;
   if (has_jumped) return follow_jump(*instruction, machine, history);
   if (is_of_memory) return follow_access(*instruction, address_in(fault), machine, history);

@@ -70,9 +70,9 @@ Event StackView::draw_return(const Frame& frame, const Moment& at) {
               {before_return, 0});
 }
 
-std::string StackView::describe_value(u64 word, u64 rsp) {
-  if (!machine_.mapping_at(word)) return text_in(word);
-  const Names::Data& place = names_.of_data(word, rsp);
+std::string describe_word(const Machine& machine, Names& names, u64 word, u64 rsp) {
+  if (!machine.mapping_at(word)) return text_in(word);
+  const Names::Data& place = names.of_data(word, rsp);
   return (place.is_exact ? "points to " : "points into ") + place.name;
 }
 
@@ -96,7 +96,7 @@ Event StackView::draw(Event event, const Labels& labels, u64 lowest, const Step:
     const u64 word = read_word(machine_, address);
     const std::string label = to_go == 0 ? next->second : "local";
     const std::string value =
-        label.starts_with("return") || label.starts_with("saved") ? "" : describe_value(word, rsp);
+        label.starts_with("return") || label.starts_with("saved") ? "" : describe_word(machine_, names_, word, rsp);
     event.text += fmt::format("\n{:#x} | {:016x} | {}{}{}{}{}", address, word, label, value.empty() ? "" : ": ", value,
                               address == state.gpr[gpr::rbp] ? "  <- rbp" : "", address == rsp ? "  <- rsp" : "");
     slots.push_back({{"address", hex(address)}, {"value", hex(word)}, {"label", label}});

@@ -8,6 +8,9 @@
 
 namespace rex64::trace {
 
+// What it points to, or the text that it looks like. Empty for a plain number.
+std::string describe_word(const Machine& machine, Names& names, u64 word, u64 rsp);
+
 class StackView {
  public:
   StackView(const Machine& machine, Names& names, Arguments& arguments)
@@ -24,7 +27,6 @@ class StackView {
   void label_entrance(const Frame& frame, Labels& labels);
   void label_frame(const Frame& frame, Labels& labels);
   Event draw(Event event, const Labels& labels, u64 lowest, const Step::State& state);
-  std::string describe_value(u64 word, u64 rsp);
 
   const Machine& machine_;
   Names& names_;

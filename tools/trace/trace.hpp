@@ -25,20 +25,20 @@ enum class Colour { automatic, always, never };
 
 // A place is a symbol, with or without +OFFSET, or an address that starts with 0x.
 struct Settings {
-  Views views;
+  Views views{};
   bool explains = false;
 
   FormatKind format = FormatKind::text;
   Syntax syntax = Syntax::att;
   Colour colour = Colour::automatic;
-  std::string output;         // A path, "-" for standard output, or nothing for standard error.
+  std::string output{};       // A path, "-" for standard output, or nothing for standard error.
   bool quotes_source = true;  // Whether to open the source files that a program names.
 
-  std::vector<std::string> functions;  // Places.
-  std::vector<std::string> watches;    // Places, each with or without :SIZE.
-  std::string from;                    // A place, a step number or nothing.
-  std::string to;
-  std::optional<std::uint64_t> limit;
+  std::vector<std::string> functions{};  // Places.
+  std::vector<std::string> watches{};    // Places, each with or without :SIZE.
+  std::string from{};                    // A place, a step number or nothing.
+  std::string to{};
+  std::optional<std::uint64_t> limit{};
   bool hides_libc = false;
 };
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cerrno>
-
 #include "kernel_views.hpp"
 #include "loader_view.hpp"
 #include "origin.hpp"
@@ -13,13 +11,7 @@ namespace rex64::trace {
 namespace {
 
 constexpr int sigtrap = 5;
-constexpr int sigpipe = 13;
 constexpr u64 no_bound = ~u64{0};
-
-std::unique_ptr<Format> make_format(Output& output, const Settings& settings) {
-  if (settings.format == FormatKind::lackey) return make_lackey_format(output);
-  return settings.format == FormatKind::jsonl ? make_json_format(output, settings) : make_text_format(output, settings);
-}
 
 bool has(const std::vector<u64>& addresses, u64 address) {
   return std::ranges::find(addresses, address) != addresses.end();
@@ -30,12 +22,12 @@ bool is_crash(int signal) { return (signal >= 4 && signal <= 8) || signal == 11;
 
 }  // namespace
 
-Tracer::Tracer(Machine& machine, const Settings& settings, Output& output)
+Tracer::Tracer(Machine& machine, const Settings& settings, Format& format, Output* output)
     : machine_(machine),
       settings_(settings),
       views_(settings.views),
+      format_(format),
       output_(output),
-      format_(make_format(output, settings)),
       names_(machine),
       filter_(settings),
       follows_calls_(views_.calls || views_.stack || settings.explains || !settings.functions.empty()),
@@ -57,34 +49,31 @@ Stop Tracer::run() {
   if (complaint_.empty()) start_program(start);
 
   Stop stop;
-  while (complaint_.empty() && output_.error() == 0) {
+  while (complaint_.empty() && !has_output_failed()) {
     stop = machine_.finish_for(steps_to_next_bound());
     explain_origin();
     if (stop.has_ended()) break;
     if (stop.reason != Stop::Reason::waiting) continue;
-    format_->end_line();
-    output_.flush();
+    flush();
     machine_.wait();
   }
-  format_->end_line();
-  output_.flush();
+  flush();
 
   if (!complaint_.empty()) throw Error(Error::Kind::other, complaint_);
-  // Windows's C library has no EPIPE for a reader that has gone: it gives EINVAL, and Wine's EBADF.
-  if (output_.error() == EPIPE || output_.error() == EINVAL || output_.error() == EBADF)
-    return {.reason = Stop::Reason::killed, .signal = sigpipe, .message = "killed by SIGPIPE"};
-  if (output_.error() != 0) {
-    throw Error(Error::Kind::other,
-                fmt::format("cannot write to {}: {}", output_.name(), std::strerror(output_.error())));
-  }
+  if (has_output_failed()) return stop;
   if (const std::string late = filter_.complaint(names_); !late.empty()) fmt::print(stderr, "rex64: {}\n", late);
   if (settings_.explains && !has_explained_) fmt::print(stderr, "rex64: there was no crash to explain\n");
   return stop;
 }
 
+void Tracer::flush() {
+  format_.end_line();
+  if (output_) output_->flush();
+}
+
 void Tracer::explain_origin() {
   if (!crash_) return;
-  write_origin(*std::exchange(crash_, std::nullopt), machine_, *history_, *format_);
+  write_origin(*std::exchange(crash_, std::nullopt), machine_, *history_, format_);
   update_interest();
 }
 
@@ -105,8 +94,7 @@ void Tracer::set_phase(Phase phase) {
   update_interest();
   if (phase != Phase::after) return;
   // No syscall will be seen from here on, and the program's output must not overtake the trace.
-  format_->end_line();
-  output_.flush();
+  flush();
 }
 
 void Tracer::update_interest() {
@@ -181,6 +169,7 @@ void Tracer::on_step(const Step& step) {
 
 void Tracer::consider(const Step& step) {
   Thread& thread = *thread_;
+  if (syscall_names_) follow_replayed_syscalls(step);
   // Without symbols, only the stack tells the C library's calls from its returns: a call leaves rsp misaligned.
   const bool may_be_called = settings_.hides_libc && step.before.gpr[gpr::rsp] % 16 == 8;
   unnamed_entry_ = may_be_called && names_.is_stripped() && is_own(step.at.address) ? step.at.address : 0;
@@ -267,10 +256,9 @@ void Tracer::on_syscall(const SyscallEvent& call) {
   thread.is_in_syscall = true;
   thread.is_blocked = false;
   if (is_showing()) thread.watched_bytes = read_watched();
-  if (!output_.is_shared()) return;
-  format_->end_line();
-  output_.flush();
-  if (output_.error() != 0) machine_.pause();
+  if (!output_ || !output_->is_shared()) return;
+  flush();
+  if (has_output_failed()) machine_.pause();
 }
 
 void Tracer::show_syscall_instruction() {
@@ -329,13 +317,13 @@ void Tracer::show_watched_changes(const SyscallEvent& call) {
 void Tracer::on_task(const TaskEvent& change) {
   using enum TaskEvent::Kind;
   const bool is_birth = change.kind == thread_started || change.kind == process_started;
-  Thread* const creator = thread_;
   if (is_birth) {
-    format_->show_threads();
+    format_.show_threads();
     if (views_.syscalls && is_showing()) show(describe(change, names_));
     if (change.kind == thread_started) return;
-    threads_[change.at.tid] = {change.at.tid, creator->calls, creator->chosen_frames, creator->shown_frames};
-    chosen_threads_ += creator->chosen_frames > 0;
+    const Thread& creator = threads_[change.creator];
+    threads_[change.at.tid] = {change.at.tid, creator.calls, creator.chosen_frames, creator.shown_frames};
+    chosen_threads_ += creator.chosen_frames > 0;
     return;
   }
 
@@ -349,7 +337,7 @@ void Tracer::on_task(const TaskEvent& change) {
   if (is_news && is_showing()) show(describe(change, names_));
   if (change.kind == program_started) start_program(change.at);
   if (change.kind == killed && settings_.explains && is_crash(change.signal)) {
-    thread_->explanation.write(*format_, names_, machine_, change.at);
+    thread_->explanation.write(format_, names_, machine_, change.at);
     has_explained_ = true;
     crash_ = thread_->fatal_fault;
     machine_.pause();
@@ -408,20 +396,20 @@ void Tracer::on_page(const PageEvent& page) {
 
 void Tracer::show(const Step& step, std::string_view fault) {
   if (phase_ != Phase::showing) return;
-  format_->write(step, names_, fault);
+  format_.write(step, names_, fault);
   count_record();
 }
 
 void Tracer::show(Event event) {
   if (phase_ != Phase::showing) return;
   if (thread_->is_in_syscall) return thread_->consequences.push_back(std::move(event));
-  format_->write(event, thread_->shown_frames);
+  format_.write(event, thread_->shown_frames);
   count_record();
 }
 
 void Tracer::count_record() {
   if (--records_left_ == 0) set_phase(Phase::after);
-  if (output_.error() != 0) machine_.pause();
+  if (has_output_failed()) machine_.pause();
 }
 
 }  // namespace rex64::trace

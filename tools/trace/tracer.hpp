@@ -11,12 +11,21 @@ namespace rex64::trace {
 
 class Tracer final : Observer, CallStack::Listener {
  public:
-  Tracer(Machine& machine, const Settings& settings, Output& output);
+  // `output` is where the format writes, if anywhere.
+  Tracer(Machine& machine, const Settings& settings, Format& format, Output* output = nullptr);
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
   ~Tracer() override;
 
+  // Traces the loaded program to its end, or until the output fails.
   Stop run();
+
+  // A replay repeats no syscalls, so whoever heard them names the one at a step.
+  using SyscallNames = std::function<std::string(u64 step)>;
+  // In place of run(), for a recorded run: takes up the calls that are open where the machine stands.
+  void join(History& history, SyscallNames syscall_names);
+  // Goes on from where it left off, which is where the machine must stand, but never past the record's end.
+  void replay(u64 steps);
 
  private:
   enum class Phase { before, showing, after };
@@ -35,6 +44,7 @@ class Tracer final : Observer, CallStack::Listener {
     std::vector<Event> consequences{};      // And these after it.
     std::vector<std::vector<u8>> watched_bytes{};
     bool is_in_syscall = false;
+    std::optional<Moment> replayed_syscall{};  // Until its effects have been looked at.
   };
 
   void on_step(const Step& step) override;
@@ -43,6 +53,7 @@ class Tracer final : Observer, CallStack::Listener {
   void on_task(const TaskEvent& change) override;
   void on_signal(const SignalEvent& taken) override;
   void on_page(const PageEvent& page) override;
+  void on_present() override { machine_.pause(); }
 
   Entry entry_at(u64 address) override;
   u64 word_at(u64 address) override { return read_word(machine_, address); }
@@ -61,6 +72,10 @@ class Tracer final : Observer, CallStack::Listener {
   void update_interest();
   u64 steps_to_next_bound();
   void explain_origin();
+  void flush();
+  bool has_output_failed() const { return output_ && output_->error() != 0; }
+  void take_up_frames(const Backtrace& backtrace);
+  void follow_replayed_syscalls(const Step& step);
 
   bool is_showing() const {
     return phase_ == Phase::showing && (settings_.functions.empty() || thread_->chosen_frames > 0);
@@ -78,8 +93,8 @@ class Tracer final : Observer, CallStack::Listener {
   Machine& machine_;
   const Settings& settings_;
   const Views& views_;
-  Output& output_;
-  std::unique_ptr<Format> format_;
+  Format& format_;
+  Output* output_;
   Names names_;
   Arguments arguments_{machine_, names_};
   StackView stack_view_{machine_, names_, arguments_};
@@ -100,6 +115,7 @@ class Tracer final : Observer, CallStack::Listener {
   bool has_explained_ = false;
   History* history_ = nullptr;        // For --explain.
   std::optional<SignalEvent> crash_;  // Its origin is looked for once the machine has paused.
+  SyscallNames syscall_names_;        // Only in a replay.
 };
 
 }  // namespace rex64::trace
