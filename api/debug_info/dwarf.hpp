@@ -1,6 +1,7 @@
 // The parts of DWARF that its tables share: units, and values in their many forms.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -8,6 +9,16 @@
 #include "rex64/symbols.hpp"
 
 namespace rex64::api::dwarf {
+
+namespace tag {
+constexpr u64 array = 0x01, class_type = 0x02, enumeration = 0x04, parameter = 0x05, member = 0x0d, pointer = 0x0f,
+              reference = 0x10, structure = 0x13, type_name = 0x16, union_type = 0x17, inheritance = 0x1c,
+              subrange = 0x21, base_type = 0x24, constant = 0x26, subprogram = 0x2e, variable = 0x34,
+              volatile_type = 0x35, restricted = 0x37, rvalue_reference = 0x42, atomic = 0x47;
+}
+namespace encoded {
+constexpr u64 complex = 3, floating = 4, signed_number = 5, signed_char = 6;
+}
 
 struct Sections {
   Bytes info, abbrev, line, str, line_str, str_offsets, addr;
@@ -52,6 +63,9 @@ class Info {
   std::vector<StackVariable> variables_at(u64 function);
 
  private:
+  static constexpr int longest_chain = 32;  // Of entries that refer to others.
+
+  class Classifier;
   struct Abbreviation {
     struct Attribute {
       u64 name;
@@ -77,15 +91,19 @@ class Info {
     Value name{}, type{}, origin{}, low_pc{}, byte_size{}, encoding{};
     Value location{}, frame_base{}, upper_bound{}, count{};
     Value language{}, stmt_list{}, comp_dir{}, str_offsets_base{}, addr_base{};
+    Value member_offset{}, bit_offset{}, bit_size{}, calling_convention{}, defaulted{};
+    Value is_declaration{}, is_artificial{}, is_deleted{};
   };
 
   void read_unit(Reader& reader);
   const Abbreviations& abbreviations_at(u64 offset);
   Entry entry_at(u64 offset) const;
+  void for_each_descendant(Entry entry, const std::function<void(const Entry&, int depth)>& visit) const;
   Entry with_origins(Entry entry) const;
   Entry underlying_type(Value type) const;
   Prototype::Value value_of(const Entry& entry) const;
   u64 size_of(Entry type) const;
+  Prototype::Value passed_value_of(const Entry& entry) const;  // Of a parameter, or a function's result.
   void index_functions();
   std::optional<Entry> function_at(u64 address);
 

@@ -66,7 +66,6 @@ u64 size_of_bytes(Reader& reader, u64 form, const Encoding& encoding) {
     case block:
     case exprloc:
       return reader.leb128();
-    case flag_present:
     case implicit_const:
       return 0;
     case ref_sup4:
@@ -110,6 +109,8 @@ Value read_value(Reader& reader, u64 form, const Encoding& encoding) {
     case data1:
     case flag:
       return {number, reader.number(1)};
+    case flag_present:
+      return {number, 1};
     case data2:
     case data4:
     case data8:

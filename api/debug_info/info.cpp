@@ -4,27 +4,18 @@
 namespace rex64::api::dwarf {
 namespace {
 
-namespace tag {
-constexpr u64 array = 0x01, subrange = 0x21, variable = 0x34;
-constexpr u64 class_type = 0x02, enumeration = 0x04, parameter = 0x05, pointer = 0x0f, reference = 0x10,
-              structure = 0x13, type_name = 0x16, union_type = 0x17, base_type = 0x24, constant = 0x26,
-              subprogram = 0x2e, volatile_type = 0x35, restricted = 0x37, rvalue_reference = 0x42, atomic = 0x47;
-}  // namespace tag
 namespace attribute {
-constexpr u64 location = 0x02, upper_bound = 0x2f, count = 0x37, frame_base = 0x40;
-constexpr u64 name = 0x03, byte_size = 0x0b, stmt_list = 0x10, low_pc = 0x11, language = 0x13, comp_dir = 0x1b,
-              abstract_origin = 0x31, encoding = 0x3e, specification = 0x47, type = 0x49, str_offsets_base = 0x72,
-              addr_base = 0x73;
-}  // namespace attribute
-namespace encoded {
-constexpr u64 floating = 4, signed_number = 5, signed_char = 6;
+constexpr u64 location = 0x02, name = 0x03, byte_size = 0x0b, bit_size = 0x0d, stmt_list = 0x10, low_pc = 0x11,
+              language = 0x13, comp_dir = 0x1b, upper_bound = 0x2f, abstract_origin = 0x31, artificial = 0x34,
+              calling_convention = 0x36, count = 0x37, data_member_location = 0x38, declaration = 0x3c, encoding = 0x3e,
+              frame_base = 0x40, specification = 0x47, type = 0x49, data_bit_offset = 0x6b, str_offsets_base = 0x72,
+              addr_base = 0x73, deleted = 0x8a, defaulted = 0x8b;
 }
 namespace op {
 constexpr u8 rbp = 0x56, from_frame_base = 0x91, cfa = 0x9c;
 }
 
 constexpr u64 form_implicit_const = 0x21;
-constexpr int longest_chain = 32;
 constexpr std::size_t most_attributes = 64;
 constexpr std::size_t most_parameters = 64;
 constexpr std::size_t most_variables = 1024;
@@ -84,22 +75,31 @@ const Info::Abbreviations& Info::abbreviations_at(u64 offset) {
 }
 
 Info::Entry Info::entry_at(u64 offset) const {
-  static constexpr std::pair<u64, Value Entry::*> fields[] = {{attribute::name, &Entry::name},
-                                                              {attribute::type, &Entry::type},
-                                                              {attribute::abstract_origin, &Entry::origin},
-                                                              {attribute::specification, &Entry::origin},
-                                                              {attribute::low_pc, &Entry::low_pc},
-                                                              {attribute::byte_size, &Entry::byte_size},
-                                                              {attribute::encoding, &Entry::encoding},
-                                                              {attribute::location, &Entry::location},
-                                                              {attribute::frame_base, &Entry::frame_base},
-                                                              {attribute::upper_bound, &Entry::upper_bound},
-                                                              {attribute::count, &Entry::count},
-                                                              {attribute::language, &Entry::language},
-                                                              {attribute::stmt_list, &Entry::stmt_list},
-                                                              {attribute::comp_dir, &Entry::comp_dir},
-                                                              {attribute::str_offsets_base, &Entry::str_offsets_base},
-                                                              {attribute::addr_base, &Entry::addr_base}};
+  static constexpr std::pair<u64, Value Entry::*> fields[] = {
+      {attribute::name, &Entry::name},
+      {attribute::type, &Entry::type},
+      {attribute::abstract_origin, &Entry::origin},
+      {attribute::specification, &Entry::origin},
+      {attribute::low_pc, &Entry::low_pc},
+      {attribute::byte_size, &Entry::byte_size},
+      {attribute::encoding, &Entry::encoding},
+      {attribute::location, &Entry::location},
+      {attribute::frame_base, &Entry::frame_base},
+      {attribute::language, &Entry::language},
+      {attribute::stmt_list, &Entry::stmt_list},
+      {attribute::comp_dir, &Entry::comp_dir},
+      {attribute::str_offsets_base, &Entry::str_offsets_base},
+      {attribute::addr_base, &Entry::addr_base},
+      {attribute::data_member_location, &Entry::member_offset},
+      {attribute::data_bit_offset, &Entry::bit_offset},
+      {attribute::bit_size, &Entry::bit_size},
+      {attribute::upper_bound, &Entry::upper_bound},
+      {attribute::count, &Entry::count},
+      {attribute::calling_convention, &Entry::calling_convention},
+      {attribute::defaulted, &Entry::defaulted},
+      {attribute::declaration, &Entry::is_declaration},
+      {attribute::artificial, &Entry::is_artificial},
+      {attribute::deleted, &Entry::is_deleted}};
 
   const auto unit = units_.upper_bound(offset);
   if (unit == units_.end()) throw Damaged{};
@@ -120,6 +120,13 @@ Info::Entry Info::entry_at(u64 offset) const {
   }
   entry.next = reader.offset();
   return entry;
+}
+
+void Info::for_each_descendant(Entry entry, const std::function<void(const Entry&, int depth)>& visit) const {
+  for (int depth = entry.has_children; depth > 0; depth += entry.has_children - (entry.tag == 0)) {
+    entry = entry_at(entry.next);
+    if (entry.tag != 0) visit(entry, depth);
+  }
 }
 
 // A definition leaves its name and type to its declaration.
@@ -168,6 +175,7 @@ Prototype::Value Info::value_of(const Entry& entry) const {
     case 0:
       return {nothing, 0, name};
     case tag::base_type:
+      if (type.encoding.number == encoded::complex) return {record, size, name};
       if (type.encoding.number == encoded::floating) return {floating, size, name};
       if (type.encoding.number == encoded::signed_char) return {character, size, name};
       return {type.encoding.number == encoded::signed_number ? signed_number : unsigned_number, size, name};
@@ -216,13 +224,11 @@ std::optional<Prototype> Info::prototype_at(u64 function) {
   if (!found) return std::nullopt;
   std::optional<Prototype> result;
   unless_damaged([&] {
-    Entry entry = *found;
-    Prototype prototype{{}, value_of(with_origins(entry))};
-    for (int depth = entry.has_children; depth > 0; depth += entry.has_children - (entry.tag == 0)) {
-      entry = entry_at(entry.next);
-      if (depth == 1 && entry.tag == tag::parameter) prototype.parameters.push_back(value_of(with_origins(entry)));
+    Prototype prototype{{}, passed_value_of(*found)};
+    for_each_descendant(*found, [&](const Entry& entry, int depth) {
+      if (depth == 1 && entry.tag == tag::parameter) prototype.parameters.push_back(passed_value_of(entry));
       if (prototype.parameters.size() > most_parameters) throw Damaged{};
-    }
+    });
     result = std::move(prototype);
   });
   return result;
@@ -237,22 +243,20 @@ std::vector<StackVariable> Info::variables_at(u64 function) {
   if (!found) return {};
   std::vector<StackVariable> variables;
   unless_damaged([&] {
-    Entry entry = *found;
     // GCC counts from just above the return address, and Clang from the saved rbp just below it.
-    const u8 base = expression_of(entry.frame_base).read<u8>();
+    const u8 base = expression_of(found->frame_base).read<u8>();
     if (base != op::cfa && base != op::rbp) return;
     const u64 base_offset = base == op::cfa ? sizeof(u64) : -u64{sizeof(u64)};
     int nested_function = 0;  // Its depth, while we are inside one.
-    for (int depth = entry.has_children; depth > 0; depth += entry.has_children - (entry.tag == 0)) {
-      entry = entry_at(entry.next);
+    for_each_descendant(*found, [&](const Entry& entry, int depth) {
       if (nested_function == 0 || depth <= nested_function) nested_function = entry.tag == tag::subprogram ? depth : 0;
-      if (nested_function != 0 || (entry.tag != tag::variable && entry.tag != tag::parameter)) continue;
+      if (nested_function != 0 || (entry.tag != tag::variable && entry.tag != tag::parameter)) return;
       Reader location = expression_of(entry.location);
-      if (location.is_done() || location.read<u8>() != op::from_frame_base) continue;
+      if (location.is_done() || location.read<u8>() != op::from_frame_base) return;
       const auto offset = static_cast<i64>(base_offset + location.leb128(true));
-      if (location.is_done()) variables.push_back({value_of(with_origins(entry)), offset});
-      if (variables.size() == most_variables) return;
-    }
+      if (location.is_done() && variables.size() < most_variables)
+        variables.push_back({value_of(with_origins(entry)), offset});
+    });
   });
   return variables;
 }

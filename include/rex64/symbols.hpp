@@ -45,10 +45,19 @@ struct SourceLine {
 
 struct Prototype {
   enum class Type { unknown, nothing, signed_number, unsigned_number, character, pointer, string, floating, record };
+  /// How a struct, union, class or complex number is passed and returned.
+  struct Record {
+    bool is_by_reference = false;  ///< C++ may not copy its bytes, so its address is passed.
+    bool is_in_memory = false;
+    bool returns_in_x87 = false;  ///< Though as an argument it is in memory.
+    std::uint32_t general_registers = 0;
+    std::uint32_t vector_registers = 0;
+  };
   struct Value {
     Type type = Type::unknown;
     std::uint32_t size = 8;
     std::string name{};
+    Record record{};
   };
 
   std::vector<Value> parameters;

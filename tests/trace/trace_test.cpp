@@ -64,6 +64,13 @@ TEST(Instructions, HaveSourceLinesFromDwarf4) {
   EXPECT_TRUE(has(trace({"--function", "twice", control, "none"}).errors, {"control.cpp:", "return 2 * n;", "ret"}));
 }
 
+TEST(Calls, FindTheArgumentsAroundRecords) {
+  constexpr int types = 17;
+  const char* const script =
+      R"("$0" trace --show calls --function take --function give "$1" 2>&1 | grep -c 'whole=7, real=2.5)')";
+  EXPECT_EQ(shell(script, REX64_GUESTS "/records").output, std::to_string(2 * types) + "\n");
+}
+
 TEST(Calls, SurviveTailCalls) {
   EXPECT_TRUE(has(calls("tail"), {"tail(n=1) ends in a tail call\n", "twice(n=2) = 4\n"}));
 }

@@ -14,9 +14,8 @@ using Type = Prototype::Type;
 constexpr std::size_t most_signatures = 1 << 16;
 constexpr std::size_t longest_shown_string = 40;
 constexpr std::size_t longest_format = 1024;
-constexpr u32 largest_in_registers = 16;
 
-// Hands out registers and stack slots as the psABI does. A struct in registers is taken to be made of integers.
+// Hands out registers and stack slots as the psABI does.
 class Passing {
  public:
   struct Place {
@@ -25,18 +24,26 @@ class Passing {
   };
 
   explicit Passing(const Prototype::Value& result)
-      : general_(result.type == Type::record && result.size > largest_in_registers) {}
+      : general_(result.record.is_by_reference || (result.record.is_in_memory && !result.record.returns_in_x87)) {}
 
-  static std::size_t words_of(const Prototype::Value& value) { return (u64{value.size} + 7) / 8; }
+  static std::size_t words_of(const Prototype::Value& value) {
+    return value.record.is_by_reference ? 1 : (u64{value.size} + 7) / 8;
+  }
 
   Place next(const Prototype::Value& value) {
     const std::size_t words = words_of(value);
-    if (value.type == Type::floating) {
-      if (words == 1 && vector_ < vector_argument_registers) return {Place::Kind::vector, vector_++};
-    } else if (value.size <= largest_in_registers && general_ + words <= argument_registers.size()) {
-      return {Place::Kind::general, std::exchange(general_, general_ + words)};
+    const bool is_floating = value.type == Type::floating;
+    const bool is_split = value.type == Type::record && !value.record.is_by_reference;
+    const std::size_t generals = is_split ? value.record.general_registers : is_floating ? 0 : words;
+    const std::size_t vectors = is_split ? value.record.vector_registers : is_floating;
+    if (value.record.is_in_memory || (is_floating && words > 1) || general_ + generals > argument_registers.size() ||
+        vector_ + vectors > vector_argument_registers) {
+      return {Place::Kind::stack, std::exchange(stack_, stack_ + words)};
     }
-    return {Place::Kind::stack, std::exchange(stack_, stack_ + words)};
+    const Place place = is_floating ? Place{Place::Kind::vector, vector_} : Place{Place::Kind::general, general_};
+    general_ += generals;
+    vector_ += vectors;
+    return place;
   }
 
  private:
@@ -87,9 +94,10 @@ std::vector<std::string> Arguments::describe(u64 function, const Step::State& st
     const Prototype::Value value = values[i];
     using enum Passing::Place::Kind;
     const auto [kind, index] = passing.next(value);
-    const u64 word = kind == general  ? state.gpr[argument_registers[index]]
-                     : kind == vector ? word_in(machine_.registers().ymm[index])
-                                      : read_word(machine_, rsp + 8 + 8 * index);
+    const u64 word = value.type == Type::record || value.size == 0 ? 0
+                     : kind == general                             ? state.gpr[argument_registers[index]]
+                     : kind == vector                              ? word_in(machine_.registers().ymm[index])
+                                                                   : read_word(machine_, rsp + 8 + 8 * index);
     texts.push_back((value.name.empty() ? "" : printable(value.name) + "=") + describe(value, word, rsp));
     if (i + 1 != signature.parameters.size() || value.type != Type::string || !takes_format(names_.of_code(function)))
       continue;
