@@ -7,8 +7,10 @@
 #include "api/process_view.hpp"
 #include "api/registers.hpp"
 #include "emu/decode/disassemble.hpp"
+#include "rex64/state.hpp"
 #include "rex64/text.hpp"
 #include "syscalls/describe/names.hpp"
+#include "syscalls/table.hpp"
 
 namespace rex64 {
 
@@ -22,6 +24,13 @@ std::string_view name_of(Cpu cpu) {
 std::string signal_name(int signal) {
   const std::string name = sys::names::signals.of(signal);
   return name.starts_with("SIG") ? name : fmt::format("SIG{}", signal);
+}
+
+std::string syscall_name(std::uint64_t number) {
+  const auto low = static_cast<u32>(number);
+  if (low != number) return fmt::format("number {} of int 0x80", low);
+  const sys::Syscall* const syscall = sys::find_syscall(sys::Convention::x86_64, low);
+  return syscall ? std::string(syscall->name) : fmt::format("number {}", number);
 }
 
 namespace api {

@@ -163,7 +163,8 @@ void Kernel::run_call(Task& task) {
   const Syscall* const syscall = find_syscall(call.convention, call.number);
   if (!syscall || !syscall->handler) {
     auto& counts = statistics_.unsupported_syscalls;
-    if (counts.size() < most_unsupported_numbers || counts.contains(call.number)) ++counts[call.number];
+    const u64 key = call.number + (call.convention == Convention::i386 ? u64{1} << 32 : 0);
+    if (counts.size() < most_unsupported_numbers || counts.contains(key)) ++counts[key];
     task.end_call(SysResult{Errno::enosys}.value());
   } else if (const SysResult result = syscall->handler(task); result.is_parked()) {
     if (observer_ && !call.is_resumed) observer_->on_call_parked(task);

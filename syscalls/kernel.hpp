@@ -23,7 +23,7 @@ struct KernelStatistics {
   u64 syscalls = 0;
   u64 processes = 0;  // Ever started.
   u64 threads = 0;
-  std::map<u32, u64> unsupported_syscalls;  // How often each number failed with ENOSYS.
+  std::map<u64, u64> unsupported_syscalls;  // As the public Statistics has them.
 };
 
 class Kernel final : private emu::Surroundings {

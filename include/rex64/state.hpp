@@ -67,7 +67,11 @@ struct Statistics {
   std::uint64_t instructions_compiled = 0;
   std::uint64_t host_instructions_emitted = 0;  ///< For those, without the ways out to the interpreter.
   std::uint64_t native_instructions = 0;        ///< The part of `instructions` that ran as compiled code.
-  std::map<std::uint32_t, std::uint64_t> unsupported_syscalls;  ///< How often each number failed with ENOSYS.
+  /// How often each number failed with ENOSYS. Those of `int 0x80` have 2^32 added.
+  std::map<std::uint64_t, std::uint64_t> unsupported_syscalls;
 };
+
+/// Of a number as Statistics has it: "rseq", or else "number 999".
+std::string syscall_name(std::uint64_t number);
 
 }  // namespace rex64

@@ -183,6 +183,15 @@ TEST_F(Command, StatisticsOutliveTheGuestsStreams) {
   EXPECT_THAT(run_rex64({"--stats", act, "close"}).errors, HasSubstr("syscalls:"));
 }
 
+TEST_F(Command, StatisticsNameUnsupportedSyscalls) {
+  const std::string rseq = "\xb8\x4e\x01\0\0"s, unknown = "\xb8\xe7\x03\0\0"s;  // mov $NUMBER, %eax
+  const std::string syscall = "\x0f\x05", int_0x80 = "\xcd\x80";
+  const std::string code =
+      rseq + syscall + rseq + syscall + unknown + syscall + rseq + int_0x80 + "\x6a\x3c\x58" + syscall;  // exit
+  EXPECT_THAT(run_code(code, {"--stats"}).errors,
+              testing::ContainsRegex(" rseq, 2 times\n.* number 999, once\n.* number 334 of int 0x80, once\n"));
+}
+
 TEST_F(Command, TheStatusFileTellsEndingsApart) {
   const nlohmann::json exited = status_of({act, "exit", "125"});
   EXPECT_EQ(exited["reason"], "exit");

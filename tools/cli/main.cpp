@@ -54,7 +54,8 @@ void print_statistics(const Statistics& statistics, double seconds) {
       fmt::format("{} instructions into {}", statistics.instructions_compiled, statistics.host_instructions_emitted));
   add("run as native code:", statistics.native_instructions);
   for (const auto& [number, calls] : statistics.unsupported_syscalls) {
-    add("unsupported syscall:", fmt::format("number {}, {} times", number, calls));
+    add("unsupported syscall:",
+        fmt::format("{}, {}", syscall_name(number), calls == 1 ? "once" : fmt::format("{} times", calls)));
   }
   std::fputs(text.c_str(), stderr);
 }
