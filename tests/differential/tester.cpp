@@ -142,6 +142,7 @@ void Tester::check_sequences() {
     const auto leniency = [&](const Outcome& emulator, Outcome& cpu) {
       accept_flags(sequence.undefined_flags, emulator, cpu);
       accept_x87_conditions(emulator, cpu);
+      accept_fault_order(emulator, cpu);
     };
     const std::string problem =
         compare(sequence.test, is_on_host, leniency, random.between(2, 9), digests_.groups["(sequences)"]);

@@ -206,6 +206,13 @@ void accept_x87_pointers(const Outcome& emulator, Outcome& cpu) {
   x87.last_operand = emulator.cpu.x87.last_operand;
 }
 
+// For sequences, whose faulting instruction is not known: a pending x87 exception may come before a bad address.
+void accept_fault_order(const Outcome& emulator, Outcome& cpu) {
+  const bool is_same_state = emulator.cpu == cpu.cpu && emulator.data == cpu.data;
+  if (is_same_state && cpu.ended_with(emu::Trap::x87_exception) && emulator.ended_with(emu::Trap::page_fault))
+    cpu = emulator;
+}
+
 void accept_undefined(const SingleCase& single, const Outcome& emulator, Outcome& cpu) {
   Judge(single, emulator, cpu).accept();
 }

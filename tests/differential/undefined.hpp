@@ -15,6 +15,7 @@ bool has_loose_result(const Instruction& instruction);
 void accept_flags(u32 flags, const Outcome& emulator, Outcome& cpu);
 void accept_x87_conditions(const Outcome& emulator, Outcome& cpu);
 void accept_x87_pointers(const Outcome& emulator, Outcome& cpu);
+void accept_fault_order(const Outcome& emulator, Outcome& cpu);
 void accept_undefined(const SingleCase& single, const Outcome& emulator, Outcome& cpu);
 
 }  // namespace rex64::differential
