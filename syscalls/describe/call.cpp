@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "syscalls/abi/futex.hpp"
 #include "syscalls/abi/memory.hpp"
@@ -202,8 +203,17 @@ constexpr PlaceStyle place_styles[] = {
      address},
 };
 
-bool has_word(std::string_view list, std::string_view word) {
-  return fmt::format(" {} ", list).find(fmt::format(" {} ", word)) != std::string::npos;
+using StylesByCall = std::unordered_map<std::string_view, std::array<Style, 6>>;
+
+StylesByCall index_place_styles() {
+  StylesByCall index;
+  for (auto [places, style] : place_styles) {
+    for (std::size_t colon = 0; (colon = places.find(':')) != std::string_view::npos;) {
+      index[places.substr(0, colon)][places[colon + 1] - '1'] = style;
+      places.remove_prefix(std::min(colon + std::size(":1"), places.size()));
+    }
+  }
+  return index;
 }
 
 Style style_of_type(std::span<const TypeStyle> styles, const Parameter& parameter, Style otherwise) {
@@ -222,10 +232,9 @@ std::string unsigned_number(const Argument& a) {
 }
 
 Style style_of(const Syscall& syscall, std::size_t index) {
-  const std::string place = fmt::format("{}:{}", syscall.name, index + 1);
-  for (const auto& [places, style] : place_styles) {
-    if (places.find(place) != std::string_view::npos && has_word(places, place)) return style;
-  }
+  static const StylesByCall by_call = index_place_styles();
+  if (const auto own = by_call.find(syscall.name); own != by_call.end() && own->second[index])
+    return own->second[index];
   const Parameter& parameter = syscall.parameters[index];
   switch (parameter.kind) {
     case Parameter::Kind::signed_number:
@@ -299,7 +308,8 @@ void describe_outputs(const Task& task, i64 result, std::vector<std::string>& ar
 std::string describe_result(const Call& call, i64 result) {
   if (is_error(result)) return fmt::format("-1 {} ({})", error_name(result), describe(static_cast<Errno>(-result)));
   const std::string name = name_of(call);
-  if (has_word("mmap mmap2 mremap brk shmat", name)) return fmt::format("{:#x}", result);
+  constexpr std::string_view give_addresses[] = {"mmap", "mmap2", "mremap", "brk", "shmat"};
+  if (std::ranges::count(give_addresses, name) != 0) return fmt::format("{:#x}", result);
   return name == "umask" ? describe_permissions(result) : std::to_string(result);
 }
 
