@@ -79,6 +79,19 @@ auto within_memory(Action action) {
   }
 }
 
+// Looking at a guest can bring in pages of its files, and must work on one that has used up its memory.
+template <class Action>
+auto with_overdraft(emu::PhysicalMemory& memory, Action action) {
+  constexpr u64 overdraft = u64{16} << 20;
+  struct Restorer {
+    ~Restorer() { memory.set_limit(limit); }
+    emu::PhysicalMemory& memory;
+    u64 limit;
+  } const restorer{memory, memory.limit()};
+  memory.set_limit(std::max(memory.limit(), memory.limit() + overdraft));
+  return within_memory(action);
+}
+
 }  // namespace
 
 struct Machine::Parts {
@@ -354,7 +367,7 @@ void Machine::set_registers(const Registers& registers) {
 
 std::size_t Machine::read_memory(std::uint64_t address, std::span<std::byte> bytes) const {
   const std::span into(reinterpret_cast<u8*>(bytes.data()), bytes.size());
-  return within_memory([&] { return parts_->view().space().peek(address, into); });
+  return with_overdraft(parts_->kernel.memory(), [&] { return parts_->view().space().peek(address, into); });
 }
 
 std::size_t Machine::write_memory(std::uint64_t address, std::span<const std::byte> bytes) {
@@ -379,11 +392,12 @@ bool Machine::is_page_present(std::uint64_t address) const {
 }
 
 std::vector<Module> Machine::modules() const {
-  return within_memory([&] { return parts_->modules.of(parts_->view().memory); });
+  return with_overdraft(parts_->kernel.memory(), [&] { return parts_->modules.of(parts_->view().memory); });
 }
 
 Backtrace Machine::backtrace() const {
-  return within_memory([&] { return api::unwind({parts_->view().memory, modules()}, registers()); });
+  return with_overdraft(parts_->kernel.memory(),
+                        [&] { return api::unwind({parts_->view().memory, modules()}, registers()); });
 }
 
 Statistics Machine::statistics() const {

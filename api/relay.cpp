@@ -105,6 +105,10 @@ void Relay::tell_write(sys::Task& task, const SystemWrite& write) {
        steps_.make({step, running_->process.pid, running_->tid, instruction.before.rip}, instruction));
 }
 
+void Relay::on_tick() {
+  if (observer_) observer_->on_tick();
+}
+
 void Relay::on_breakpoint() { tell(*running_, &Observer::on_breakpoint, moment_of(*running_)); }
 
 void Relay::on_page(const emu::AddressSpace& space, const emu::PageEvent& event) {

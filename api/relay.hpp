@@ -47,6 +47,7 @@ class Relay final : emu::ProcessorObserver, emu::PageObserver, sys::KernelObserv
   void on_breakpoint() override;
   void on_page(const emu::AddressSpace& space, const emu::PageEvent& event) override;
   void on_switch(sys::Task& task) override { running_ = &task; }
+  void on_tick() override;
   void on_call_entered(sys::Task& task) override;
   void on_call_parked(sys::Task& task) override;
   void on_call_ended(sys::Task& task, i64 result) override;

@@ -49,11 +49,14 @@ class Unwinder {
   }
 
   void lay_out(StackFrame& frame, const Position& callee, const std::optional<Position>& caller) {
+    const std::optional<dwarf::FrameRules>& rules = rules_at(callee.code());
+    // The kernel and the C library plant return addresses for signal handlers, and at the bottom of a new stack.
+    const bool is_planted = !caller || (rules && rules->is_signal_frame);
+    frame.follows_no_call = callee.is_after_call && !is_planted && !process_.follows_call(callee.address());
     frame.stack_pointer = callee.registers[stack_pointer];
     if (!caller || !caller->is_after_call) return;
     const u64 cfa = caller->registers[stack_pointer];
     frame.return_slot = cfa - word_size;
-    const std::optional<dwarf::FrameRules>& rules = rules_at(callee.code());
     for (std::size_t i = 0; rules && i < std::size(by_dwarf_number); ++i) {
       const dwarf::FrameRules::Rule& rule = rules->registers[i];
       if (rule.kind != dwarf::FrameRules::Rule::Kind::saved_at_offset) continue;

@@ -181,6 +181,7 @@ void Kernel::run_call(Task& task) {
 }
 
 void Kernel::attend_to_outside() {
+  if (observer_) observer_->on_tick();
   const Nanoseconds time = now();
   if ((time >= end_time_ || host_.is_out_of_time()) && !report_) reach_limit(Limit::time);
   while (const auto alarm = scheduler_.take_due_alarm(time)) {

@@ -12,6 +12,7 @@ class KernelObserver {
 
   // The processor, or a syscall, is about to work for this thread.
   virtual void on_switch(Task& task) = 0;
+  virtual void on_tick() = 0;  // The kernel is about to look at its timers and at the host.
 
   virtual void on_call_entered(Task& task) = 0;
   virtual void on_call_parked(Task& task) = 0;

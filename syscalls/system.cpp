@@ -67,7 +67,7 @@ constexpr Syscall general_rows[] = {
 host::SystemInfo system_info(Kernel& kernel) {
   host::SystemInfo system = kernel.host().system_info();
   system.total_memory = std::min(system.total_memory, kernel.memory().limit());
-  system.free_memory = std::min(system.free_memory, kernel.memory().limit() - kernel.memory().in_use());
+  system.free_memory = std::min(system.free_memory, kernel.memory().room());
   return system;
 }
 

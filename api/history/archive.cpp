@@ -7,6 +7,7 @@ namespace {
 
 constexpr u64 most_log_memory = 16 << 20;
 constexpr std::size_t most_snapshots = 1000;
+constexpr std::size_t enough_snapshots = 16;
 constexpr std::size_t most_programs = 128;  // Each holds a descriptor of the host's.
 constexpr u64 bytes_per_sighting = 64;
 
@@ -15,7 +16,8 @@ u64 distance(const Place& a, const Place& b) { return std::max(a.cost(), b.cost(
 }  // namespace
 
 Archive::Archive(const HistoryLimits& limits)
-    : limits_(limits), log_(std::min(limits.memory / 4, most_log_memory), limits.disk) {}
+    : limits_(limits),
+      log_(std::min(limits.memory / 4, limits.disk == 0 ? limits.memory : most_log_memory), limits.disk) {}
 
 HistoryLimits Archive::usage() const {
   const u64 memory =
@@ -57,7 +59,10 @@ void Archive::trim() {
     while (has_snapshots() && oldest().place.position.entry < log_.start()) drop(snapshots_.begin());
     std::erase_if(sightings_, [&](const auto& sighting) { return sighting.entry < log_.start(); });
   }
-  while (snapshots_.size() > 1 && (snapshots_.size() > most_snapshots || usage().memory > limits_.memory)) {
+  const auto room = [this] {
+    return snapshots_.size() > enough_snapshots ? std::min(limits_.preferred_memory, limits_.memory) : limits_.memory;
+  };
+  while (snapshots_.size() > 1 && (snapshots_.size() > most_snapshots || usage().memory > room())) {
     drop(least_useful());
     if (snapshots_.size() == 1) pages_.drop_unused();
   }

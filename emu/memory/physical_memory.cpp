@@ -20,7 +20,7 @@ PhysicalMemory::PhysicalMemory(u64 limit) : limit_(limit) {
 }
 
 void PhysicalMemory::charge(u64 bytes) {
-  if (bytes > limit_ - in_use_) throw MemoryLimitReached();
+  if (bytes > room()) throw MemoryLimitReached();
   in_use_ += bytes;
   peak_ = std::max(peak_, in_use_);
 }

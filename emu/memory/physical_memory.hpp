@@ -76,7 +76,9 @@ class PhysicalMemory {
   void refund(u64 bytes) { in_use_ -= bytes; }
 
   u64 limit() const { return limit_; }
+  void set_limit(u64 limit) { limit_ = limit; }
   u64 in_use() const { return in_use_; }
+  u64 room() const { return limit_ > in_use_ ? limit_ - in_use_ : 0; }
   u64 peak() const { return peak_; }
 
   MemoryWatcher* watcher() const { return watcher_; }

@@ -19,6 +19,8 @@ struct StackFrame {
   std::uint64_t offset = 0;   ///< Of `address`: in the function, or else in the module.
   std::optional<SourceLine> line{};
   bool is_guess = false;  ///< Found by searching the stack, so it may be left over from a call that has returned.
+  /// A return leads here, though no call could have: the return address has probably been overwritten.
+  bool follows_no_call = false;
   /// Recursion: this many frames follow and are not listed, since each has the address of an earlier one.
   std::uint64_t folded = 0;
 

@@ -13,6 +13,8 @@ namespace rex64 {
 struct HistoryLimits {
   std::uint64_t memory = std::uint64_t{512} << 20;
   std::uint64_t disk = std::uint64_t{4} << 30;
+  /// Past this, snapshots are thinned as long as more than 16 are left. Memory that is used again is the cheaper.
+  std::uint64_t preferred_memory = std::numeric_limits<std::uint64_t>::max();
 };
 
 /// What gave some bytes their value.

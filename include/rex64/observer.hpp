@@ -160,6 +160,8 @@ class Observer {
   virtual void on_task(const TaskEvent& /*event*/) {}
   virtual void on_signal(const SignalEvent& /*event*/) {}
   virtual void on_page(const PageEvent& /*event*/) {}
+  /// Comes often, even while a few string instructions or syscalls take long, but not in a replay. It may only pause().
+  virtual void on_tick() {}
 
   /// These two come only while a run is recorded. The first is for writes that overlap Interest::writes.
   virtual void on_system_write(const SystemWrite& /*write*/) {}

@@ -87,6 +87,18 @@ TEST_F(InSandbox, InputIsAFileOrTheKeyboard) {
   EXPECT_THROW(Machine().type("x"), Error);
 }
 
+TEST(Machine, CanBeLookedAtWhenItsMemoryHasRunOut) {
+  const std::string busybox = test::read_file(REX64_BUSYBOX);
+  Machine machine({.sandbox = Sandbox{.files = {{"/awk", busybox, Kind::program}}}, .max_memory = 4 << 20});
+  machine.load({"/awk", "BEGIN { for (;;) seen[n++] }"}, {});
+  ASSERT_EQ(machine.run().reason, Stop::Reason::limit);
+  const Mapping code = machine.mapping_at(machine.registers().rip).value_or(Mapping{});
+  std::string bytes(code.end - code.start, '\0');
+  machine.read_memory(code.start, std::as_writable_bytes(std::span(bytes)));
+  EXPECT_TRUE(bytes == busybox.substr(code.offset, bytes.size()));
+  EXPECT_EQ(machine.modules().at(0).file->contents().size(), busybox.size());
+}
+
 TEST_F(InSandbox, ControlCReachesTheForegroundJobPastUnreadKeys) {
   Machine machine = start_shell({});
   machine.type("while :; do :; done | sleep 1000\r");

@@ -251,6 +251,18 @@ TEST_F(Scene, StaysWithinItsMemoryAndStillReachesTheStart) {
   EXPECT_EQ(history->first_step(), 0U);
 }
 
+TEST(History, KeepsFewSnapshotsPastItsPreferredMemory) {
+  const auto memory_used = [](const HistoryLimits& limits) {
+    Machine machine;
+    machine.load({REX64_GUESTS "/scenes", "linger"});
+    const History& history = machine.record(limits);
+    machine.run();
+    EXPECT_EQ(history.first_step(), 0U);
+    return history.usage().memory;
+  };
+  EXPECT_LT(memory_used({.preferred_memory = 0}), memory_used({}));
+}
+
 TEST_F(Scene, ForgetsTheOldestStepsWhenTheDiskIsFull) {
   for (const u64 disk : {0, 10'000'001}) {
     machine = Machine();

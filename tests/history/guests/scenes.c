@@ -84,6 +84,7 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "share") == 0) share();
   if (strcmp(argv[1], "listen") == 0) listen_to(argv[argc - 1]);
   if (strcmp(argv[1], "churn") == 0) churn();
+  for (int i = 0; i < 100 && strcmp(argv[1], "linger") == 0; ++i) tick(), idle(1000000);
   if (strcmp(argv[1], "crash") == 0) tick(), store(place);
   done();
   return (int)counter;
