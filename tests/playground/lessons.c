@@ -1,6 +1,7 @@
 // Programs for the playground's tests. The first argument picks one.
 #include <assert.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +46,17 @@ static void* count(void* turns) {
   return NULL;
 }
 
+static void fill_for_ever(void) {
+  static char bytes[32 << 20];
+  for (;;) {
+    char* start = bytes;
+    size_t size = sizeof bytes;
+    __asm__ volatile("rep stosb" : "+D"(start), "+c"(size) : "a"(1) : "memory");
+  }
+}
+
+static void handle(int number) { spin(number); }
+
 static void forget(void) { pointer = NULL; }
 
 static void touch_pages(void) {
@@ -59,9 +71,12 @@ int main(int argc, char** argv) {
   const char* lesson = argc > 1 ? argv[1] : "";
   if (!strcmp(lesson, "factorial")) return factorial(4);
   if (!strcmp(lesson, "forever")) spin(-1);
+  if (!strcmp(lesson, "fill")) fill_for_ever();
   if (!strcmp(lesson, "ask")) ask();
   if (!strcmp(lesson, "smash")) smash_early();
   if (!strcmp(lesson, "pages")) touch_pages();
+  for (int i = 0; i < 30000 && !strcmp(lesson, "storm"); i++) getppid();
+  if (!strcmp(lesson, "signal") && signal(SIGUSR1, handle) != SIG_ERR) raise(SIGUSR1);
   if (!strcmp(lesson, "nap")) sleep(2);
   if (!strcmp(lesson, "assert")) assert(argc == 0);
   if (!strcmp(lesson, "echo")) printf("got %s", fgets(typed, sizeof typed, stdin));

@@ -191,6 +191,20 @@ TEST_F(Playground, PausesAnEndlessLoopAndEndsItWithControlC) {
   EXPECT_THAT(place(), HasSubstr("spin"));
 }
 
+TEST_F(Playground, ASliceEndsEvenIfItsInstructionsAreHuge) {
+  open_lesson("fill");
+  ask({{"verb", "move"}, {"motion", "run"}});
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(ask({{"verb", "advance"}, {"instructions", 50'000'000}})["state"], "running");
+  send({{"verb", "pause"}});
+  EXPECT_THAT(place(), HasSubstr("fill_for_ever+"));
+}
+
+TEST_F(Playground, SaysHowManySyscallsOfAStormAreNotListed) {
+  open_lesson("storm");
+  go_to(the_end);
+  EXPECT_THAT(view["events"].dump(), testing::ContainsRegex("[0-9]{4} syscalls came too fast to list"));
+}
+
 TEST_F(Playground, ShowsFirstTouchesAsTheyWereAtEachStep) {
   open_lesson("pages");
   toggle_breakpoint("munmap");
@@ -215,10 +229,19 @@ TEST_F(Playground, ACrashJumpsToTheStoreThatCausedIt) {
   EXPECT_THAT(report(), HasSubstr("the return address of greet"));
   EXPECT_THAT(place(), HasSubstr("copy+"));
   EXPECT_THAT(panel("stack"), testing::AllOf(HasSubstr("buffer+8"), Not(HasSubstr("overwritten"))));
+  move("step");
+  EXPECT_THAT(panel("stack"), HasSubstr("overwritten return address"));
   move("run");
   EXPECT_EQ(state(), "ended");
   EXPECT_THAT(place(), HasSubstr("greet+"));
-  EXPECT_THAT(panel("stack"), HasSubstr("return address, overwritten"));
+  EXPECT_THAT(panel("stack"), HasSubstr("overwritten return address"));
+}
+
+TEST_F(Playground, AHandlersReturnAddressIsSound) {
+  open_lesson("signal");
+  toggle_breakpoint("spin");
+  move("run");
+  EXPECT_THAT(panel("stack"), testing::AllOf(HasSubstr(R"("function":"main")"), Not(HasSubstr("overwritten"))));
 }
 
 TEST_F(Playground, BlamesASyscallForAnOverflow) {

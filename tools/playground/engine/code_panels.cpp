@@ -83,9 +83,7 @@ Json source_panel(const Scene& scene, std::optional<u64> focus) {
     if (frame.line && !frame.is_guess) candidates.push_back(frame.address - (frame.depth > 0));
   }
   const std::size_t running = candidates.size();
-  for (const AddressRange& main : candidates.empty() ? scene.names.find("main") : std::vector<AddressRange>{}) {
-    candidates.push_back(main.start);
-  }
+  candidates.push_back(scene.driver.address_of_main());
   const auto shown =
       std::ranges::find_if(candidates, [&](u64 address) { return scene.names.line_at(address).has_value(); });
   if (shown == candidates.end()) return {};

@@ -7,7 +7,13 @@
 namespace rex64::playground {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+// Instructions are no measure of time when each of them fills megabytes.
+constexpr std::chrono::milliseconds longest_slice{50};
+constexpr std::chrono::seconds longest_look_ahead{1};
 constexpr u64 look_ahead_steps = 2'000'000;
+constexpr u64 look_ahead_slice = 100'000;
 constexpr std::size_t stack_remembered = 16 << 10;
 
 }  // namespace
@@ -16,9 +22,10 @@ Driver::Driver(Launch launch) : Recording(std::move(launch)) { look_ahead(); }
 
 void Driver::look_ahead() {
   names_.refresh();
-  for (const AddressRange& main : names_.find("main")) breakpoints.insert(main.start);
-  for (start(Motion::run); state_ == State::running && position() < look_ahead_steps;) {
-    advance(look_ahead_steps - position());
+  if (const auto mains = names_.find("main"); !mains.empty()) breakpoints = {address_of_main_ = mains[0].start};
+  const auto deadline = Clock::now() + longest_look_ahead;
+  for (start(Motion::run); state_ == State::running && position() < look_ahead_steps && Clock::now() < deadline;) {
+    advance(look_ahead_slice);
     if (state_ != State::paused) continue;
     step_of_main_ = position();
     breakpoints.clear();
@@ -63,6 +70,7 @@ void Driver::aim(Motion motion) {
   start_step_ = history.step();
   has_arrived_ = has_overshot_ = false;
   accesses_.clear();
+  journal.renew_patience();
   depart();
 }
 
@@ -76,6 +84,7 @@ void Driver::depart() {
 
 void Driver::listen() {
   Interest wanted = interest();
+  wanted.syscalls = journal.has_patience(history.last_step());
   wanted.every_instruction = motion_ == Motion::step;
   if (motion_ == Motion::line) wanted.code = own_code_;
   if (motion_ != Motion::step && motion_ != Motion::go_to) {
@@ -89,6 +98,7 @@ void Driver::advance(u64 instructions, std::chrono::milliseconds elapsed) try {
   if (state_ == State::waiting) machine.control().wait_for(elapsed);
   if (state_ != State::waiting && state_ != State::running) return;
   state_ = State::running;
+  end_of_slice_ = Clock::now() + longest_slice;
   listen();
   if (motion_ == Motion::go_to) return approach_target(instructions);
   if (motion_ != Motion::run_back) return run_forward(motion_ == Motion::step ? 1 : instructions);
@@ -118,6 +128,7 @@ void Driver::approach_target(u64 budget) {
 
 void Driver::run_forward(u64 budget) {
   Stop stop = machine.run_for(budget);
+  journal.note_gap({history.last_step(), first_pid, tid_}, machine.statistics().syscalls);
   if (stop.has_ended()) {
     ending_ = std::move(stop);
     return show_end();
@@ -127,6 +138,7 @@ void Driver::run_forward(u64 budget) {
   if (has_arrived_ || (motion_ == Motion::step && history.step() > start_step_)) return arrive();
   if (stop.reason != Stop::Reason::waiting) return;
   state_ = State::waiting;
+  journal.renew_patience();
   select(machine.now().tid);
 }
 
@@ -151,6 +163,10 @@ void Driver::on_breakpoint(const Moment& at) {
   if (!has_returned && !breakpoints.contains(at.address)) return;
   has_arrived_ = true;
   machine.pause();
+}
+
+void Driver::on_tick() {
+  if (Clock::now() >= end_of_slice_) machine.pause();
 }
 
 void Driver::pause() {

@@ -48,7 +48,9 @@ class Driver final : public Recording {
   // A fault counts as a step of its own, after the last.
   u64 position() const { return state_ == State::ended ? length() : history.step(); }
   u64 length() const { return history.last_step() + (ending_ && ending_->fault); }
-  u64 step_of_main() const { return step_of_main_; }  // Or zero.
+  // These two are zero for a program without a main, and the second also if it was not reached soon.
+  u64 address_of_main() const { return address_of_main_; }
+  u64 step_of_main() const { return step_of_main_; }
   const std::optional<Stop>& ending() const { return ending_; }
   const std::optional<Departure>& departure() const { return departure_; }
   // Of the last instruction, when the motion ended with a single step.
@@ -64,6 +66,7 @@ class Driver final : public Recording {
 
   void on_step(const Step& step) override;
   void on_breakpoint(const Moment& at) override;
+  void on_tick() override;
 
   void look_ahead();
   void aim(Motion motion);
@@ -84,12 +87,14 @@ class Driver final : public Recording {
   std::optional<Return> return_;
   std::optional<Names::Line> line_;
   std::vector<AddressRange> own_code_;
+  std::chrono::steady_clock::time_point end_of_slice_;
   bool has_arrived_ = false;
   bool has_overshot_ = false;
 
   int shown_tid_ = 0;
   u64 place_ = 0;
   bool is_place_in_past_ = false;
+  u64 address_of_main_ = 0;
   u64 step_of_main_ = 0;
   std::optional<Stop> ending_;
   std::optional<Departure> departure_;

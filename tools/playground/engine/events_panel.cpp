@@ -82,7 +82,7 @@ Json events_panel(const Driver& driver, const CallLog* calls) {
 // Thousandths of the timeline that hold an entry of the journal.
 Json timeline_marks(const Driver& driver) {
   constexpr u64 parts = 1000;
-  constexpr u64 least_gap = 3;
+  constexpr u64 least_gap = 6;
   const auto& entries = driver.journal.entries();
   const u64 first = driver.history.first_step();
   const u64 span = std::max<u64>(driver.length() - first, 1);

@@ -40,7 +40,7 @@ Json describe(const Scene& scene, const Mapping& mapping) {
   for (u64 start = mapping.start; start < mapping.end; start += cell_size) {
     const auto* const touch =
         scene.driver.spaces.first_touch(scene.now.pid, scene.step, {start, std::min(start + cell_size, mapping.end)});
-    const bool is_new = touch && scene.driver.departure() && touch->step > scene.driver.departure()->step;
+    const bool is_new = touch && scene.departure() && touch->step > scene.departure()->step;
     cells += static_cast<char>(is_new ? std::toupper(letter_of(touch)) : letter_of(touch));
   }
   return {{"start", hex(mapping.start)},
@@ -95,8 +95,7 @@ Json describe_selection(const Scene& scene, u64 address) {
   const auto mapping = scene.machine.mapping_at(address);
   const auto* const touch = scene.driver.spaces.first_touch(scene.now.pid, scene.step, {page, page + page_size});
   std::string story = mapping ? "Nothing has touched its page yet" : "Nothing is mapped here";
-  if (mapping && touch && touch->instruction == 0)
-    story = "The kernel filled its page before any instruction touched it";
+  if (mapping && touch && touch->instruction == 0) story = "The kernel touched its page first";
   if (mapping && touch && touch->instruction != 0) {
     constexpr const char* verbs[] = {"read", "written", "executed"};
     story = fmt::format("Its page was first {} by {}", verbs[static_cast<int>(touch->access)],

@@ -21,9 +21,10 @@ struct Scene {
   Registers registers = machine.registers();
   Backtrace backtrace = machine.backtrace();
 
-  // Null unless it is of this thread.
+  // Null unless it is of this thread, and the motion is over.
   const Driver::Departure* departure() const {
-    return driver.departure() && driver.departure()->tid == now.tid ? &*driver.departure() : nullptr;
+    const std::optional<Driver::Departure>& latest = driver.departure();
+    return latest && latest->tid == now.tid && driver.state() == Driver::State::paused ? &*latest : nullptr;
   }
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 // Together these fit into WebAssembly's 4 GiB.
 constexpr u64 most_guest_memory = u64{768} << 20;
-constexpr HistoryLimits history_limits{.memory = u64{512} << 20, .disk = 0};
+constexpr HistoryLimits history_limits{.memory = u64{512} << 20, .disk = 0, .preferred_memory = u64{64} << 20};
 constexpr u64 most_processes = 1024;
 
 const std::string home = "/home/guest";

@@ -1,13 +1,12 @@
 #include "session.hpp"
 
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
 
 #include "crash.hpp"
 #include "panels.hpp"
 #include "rex64/elf.hpp"
 #include "value_trail.hpp"
+#include "writer.hpp"
 
 namespace rex64::playground {
 
@@ -45,8 +44,7 @@ class Workbench {
     } else if (verb == "pause") {
       driver_.pause();
     } else if (verb == "type") {
-      driver_.machine.type(data);
-      if (driver_.state() == Driver::State::paused) driver_.start(Driver::Motion::run);
+      type(data);
     } else if (verb == "resize") {
       driver_.machine.resize_terminal(request.at("rows"), request.at("columns"));
     } else if (verb == "toggleBreakpoint") {
@@ -90,6 +88,13 @@ class Workbench {
       if (driver_.motion() == Driver::Motion::run && crash_->cause < driver_.length()) go_to_cause();
     }
     return status();
+  }
+
+  // Keys reach the present, so the view runs there. A program whose end is on record can take none.
+  void type(std::string_view keys) {
+    if (driver_.ending()) return;
+    driver_.machine.type(keys);
+    if (driver_.state() == Driver::State::paused) driver_.start(Driver::Motion::run);
   }
 
   void go_to_cause() {
@@ -136,31 +141,8 @@ class Workbench {
   void find_writer() {
     if (!selection_) throw Error(Error::Kind::other, "choose a byte first");
     driver_.pause();
-    const auto writer = driver_.history.last_writer(*selection_);
-    std::string text = driver_.history.first_step() == 0 ? "Nothing has written it since the program was loaded"
-                                                         : "It was written before the oldest step that is kept";
-    if (writer) {
-      // The writer may be another process, or an earlier program.
-      driver_.history.go_to(std::max(writer->at.step - (writer->at.step > 0), driver_.history.first_step()));
-      if (std::ranges::count(driver_.machine.threads(), writer->at.tid, &Thread::tid) != 0) {
-        driver_.machine.select_thread(writer->at.tid);
-      }
-      names_.refresh();
-      text = describe(*writer);
-      driver_.return_to_place();
-    }
-    writer_ = {{"text", text}, {"step", writer && writer->at.step > 0 ? Json(writer->at.step) : Json()}};
-  }
-
-  std::string describe(const Writer& writer) const {
-    const Journal::Entry* const call = driver_.journal.syscall_at(writer.at.step);
-    if (writer.kind == Writer::Kind::mapping) {
-      return "Nothing has written it since it was mapped" + (call ? " by " + call->text : "");
-    }
-    const std::string place = names_.with_line(writer.at.address, writer.at.address);
-    if (writer.kind == Writer::Kind::system) return "The kernel wrote it, for " + (call ? call->text : place);
-    const auto instruction = trace::instruction_at(driver_.machine, writer.at.address, syntax_, names_.for_operands());
-    return fmt::format("Written by {}: {}", place, instruction ? instruction->text : "");
+    const auto [text, step] = tell_last_writer(driver_, *selection_, syntax_);
+    writer_ = {{"text", text}, {"step", step > 0 ? Json(step) : Json()}};
   }
 
   Json describe_ending() const {

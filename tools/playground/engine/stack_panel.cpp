@@ -45,8 +45,9 @@ void label_variable(const Scene& scene, const Prototype::Value& variable, u64 ad
 void label_frame(const Scene& scene, const StackFrame& frame, Labels& labels) {
   if (frame.return_slot == 0) return;
   const u64 target = word_at(scene, frame.return_slot);
-  const bool is_bad = &frame == &scene.backtrace.frames.back() && scene.backtrace.bad_return_address;
-  labels[frame.return_slot] = is_bad ? Label{"broken", "return address, overwritten", true}
+  const bool is_bad = &frame == &scene.backtrace.frames.back() ? scene.backtrace.bad_return_address.has_value()
+                                                               : frame.folded == 0 && (&frame + 1)->follows_no_call;
+  labels[frame.return_slot] = is_bad ? Label{"broken", "overwritten return address", true}
                                      : Label{"return", "return to " + scene.names.of_code(target), true};
   for (const auto [number, slot] : frame.saved_registers) {
     labels[slot] = {"saved", fmt::format("saved {}", trace::gpr_names[number]), true};
@@ -129,7 +130,9 @@ Json describe_words(const Scene& scene, AddressRange range, const Labels& labels
 
 Json stack_panel(const Scene& scene) {
   const std::vector<StackFrame>& all = scene.backtrace.frames;
-  const std::span frames(all.data(), std::min(all.size(), most_frames));
+  // Past a spoiled return address the frames are fiction.
+  const auto sound = static_cast<std::size_t>(std::ranges::find(all, true, &StackFrame::follows_no_call) - all.begin());
+  const std::span frames(all.data(), std::min(sound, most_frames));
   Labels labels;
   const u64 start = scene.driver.spaces.stack_start(scene.now.pid, scene.step);
   const u64 end_of_start = start == 0 ? 0 : label_start(scene, start, labels);
@@ -151,7 +154,7 @@ Json stack_panel(const Scene& scene) {
                      {"folded", frame.folded},
                      {"words", describe_words(scene, {lowest, end}, labels)}});
   }
-  return {{"frames", shown}, {"hasMore", all.size() > frames.size() || scene.backtrace.is_cut_short}};
+  return {{"frames", shown}, {"hasMore", sound > frames.size() || scene.backtrace.is_cut_short}};
 }
 
 }  // namespace rex64::playground

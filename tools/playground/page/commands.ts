@@ -103,13 +103,19 @@ export function keyName(key: string): string {
 export function handleKey(store: Store, event: KeyboardEvent): void {
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
   const target = event.target instanceof Element ? event.target : document.body;
-  const isTyping = target.matches('textarea, select, input[type=text]');
-  const isSliding = target.matches('input[type=range]') && event.key.startsWith('Arrow');
-  if ((isTyping || isSliding) && event.key !== 'F8') return;
+  const isTyping = target.matches('textarea, input[type=text]');
+  const isChoosing = target.matches('select, input[type=range]') && event.key.startsWith('Arrow');
+  if (event.key === 'Escape' && isTyping) leaveField();
+  if ((isTyping || isChoosing) && event.key !== 'F8') return;
   // Caps Lock must not turn Run into Run back.
   const key = event.key.length > 1 ? event.key : event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
   const command = commands.find(({ keys }) => keys.includes(key));
   if (!command) return;
   event.preventDefault();
   if (command.isEnabled(store)) command.perform(store);
+}
+
+/** Gives the keys back to the commands. */
+export function leaveField(): void {
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
 }

@@ -1,12 +1,12 @@
 // The bar that moves through time.
 import { useState } from 'preact/hooks';
-import { type Command, keyName, motions, restart, runOrPause } from './commands.ts';
+import { type Command, keyName, leaveField, motions, restart, runOrPause } from './commands.ts';
 import { classes, count } from './format.ts';
 import { readStep } from './link.ts';
 import type { View } from './protocol.ts';
 import type { Store } from './store.ts';
 
-const pause = { label: 'Pause', icon: 'M5 3v10M11 3v10' };
+const pause = { label: 'Pause', icon: 'M4.5 3h1v10h-1zM10.5 3h1v10h-1z' };
 
 /** It is never disabled outright, since it would then lose the keyboard's focus. */
 export function CommandButton({ store, command, kind }: { store: Store; command: Command; kind?: string }) {
@@ -69,7 +69,7 @@ function StepField({ store, view }: { store: Store; view: View }) {
     const step = readStep(typed ?? '');
     if (step !== undefined) store.goTo(step === 'end' ? Number.MAX_SAFE_INTEGER : step);
     else if (typed) store.update({ notice: `"${typed}" is no step: give a number, or "end"` });
-    setTyped(undefined);
+    leaveField();
   };
   const total = count(view.lastStep);
   return (
@@ -103,6 +103,10 @@ function StateChip({ store }: { store: Store }) {
 
 export function Controls({ store }: { store: Store }) {
   const { view } = store;
+  const showReport = () => {
+    store.update({ showsReport: true });
+    store.bringForward('calls');
+  };
   return (
     <nav class="bar controls" aria-label="Execution">
       <CommandButton store={store} kind="primary run" command={{ ...runOrPause, ...(store.isMoving && pause) }} />
@@ -114,9 +118,7 @@ export function Controls({ store }: { store: Store }) {
       <CommandButton store={store} command={restart} />
       <Timeline store={store} view={view} />
       {view && <StepField store={store} view={view} />}
-      {view?.ending?.crash && !store.showsReport && (
-        <button onClick={() => store.update({ showsReport: true })}>Crash report</button>
-      )}
+      {view?.ending?.crash && !store.showsReport && <button onClick={showReport}>Crash report</button>}
       <StateChip store={store} />
     </nav>
   );

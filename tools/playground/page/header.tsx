@@ -1,7 +1,7 @@
 // The top bar: what runs, and how the page looks.
 import { useState } from 'preact/hooks';
 import { catalogue } from './assets.ts';
-import { commands, keyName } from './commands.ts';
+import { commands, keyName, leaveField } from './commands.ts';
 import { panelNames } from './link.ts';
 import type { Store } from './store.ts';
 
@@ -52,7 +52,7 @@ function Invocation({ store }: { store: Store }) {
   const submit = (event: Event) => {
     event.preventDefault();
     store.restart({ args, input });
-    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+    leaveField();
   };
   return (
     <form class="invocation" onSubmit={submit}>
@@ -67,7 +67,8 @@ function Invocation({ store }: { store: Store }) {
       />
       <textarea
         aria-label="Input"
-        placeholder="Input (or type in the terminal)"
+        placeholder="Input"
+        title="Standard input. Without it, the program reads the terminal."
         rows={1}
         spellcheck={false}
         value={input}

@@ -6,7 +6,7 @@ export const panelNames = [
   'disassembly',
   'calls',
   'registers',
-  'map',
+  'pages',
   'stack',
   'memory',
 ] as const;

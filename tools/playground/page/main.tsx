@@ -10,12 +10,9 @@ import { Store } from './store.ts';
 
 const root = document.documentElement;
 
-const store = new Store(() => {
-  root.style.colorScheme = store.look.theme ?? '';
-  root.classList.toggle('large', store.look.isLarge);
-  render(<App store={store} />, document.body);
-});
+const store: Store = new Store(() => render(<App store={store} />, document.body));
 
+addEventListener('resize', () => store.update({}));
 addEventListener('hashchange', () => store.followLink());
 addEventListener('keydown', (event) => handleKey(store, event));
 matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => store.screen.fit());

@@ -94,7 +94,7 @@ export interface Crash {
 export interface RunEvent {
   step: number;
   tid: number;
-  kind: 'call' | 'return' | 'syscall' | 'signal' | 'task';
+  kind: 'call' | 'return' | 'syscall' | 'signal' | 'task' | 'gap';
   depth: number;
   text: string;
   result: string;

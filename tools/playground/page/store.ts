@@ -2,6 +2,7 @@
 import { split } from 'shlex';
 import { catalogue, compileEngine, fetchFile } from './assets.ts';
 import type { Example } from './catalogue.ts';
+import { currentLayout } from './layout.ts';
 import { type Look, type PanelName, readLink, type Scene, writeLink } from './link.ts';
 import type { FromWorker, GuestFile, Launch, Motion, Request, ToWorker, View, ViewOptions } from './protocol.ts';
 import { Screen } from './screen.ts';
@@ -24,7 +25,10 @@ export class Store {
   failure = '';
   /** Why the latest request was turned down. */
   notice = '';
+  layout = currentLayout();
   enlarged: PanelName | undefined;
+  /** Of panels that share a place, the first in this list is in front. */
+  recentPanels: PanelName[] = [];
   showsReport = true;
   isSearching = false;
 
@@ -72,7 +76,8 @@ export class Store {
     this.notice = '';
     this.isSearching = request.verb === 'findWriter';
     this.#post({ kind: 'request', request });
-    if (this.isSearching) this.#redraw();
+    if (request.verb === 'showMemory' || request.verb === 'findWriter') this.bringForward('memory');
+    if (request.verb === 'showCode') this.bringForward('disassembly');
   }
 
   move(motion: Motion): void {
@@ -96,6 +101,11 @@ export class Store {
     else this.move('run');
   }
 
+  bringForward(name: PanelName): void {
+    this.recentPanels = [name, ...this.recentPanels.filter((other) => other !== name)];
+    this.#redraw();
+  }
+
   changeLook(changes: Partial<Look>): void {
     this.look = { ...this.look, ...changes };
     this.#post({ kind: 'options', options: this.#viewOptions });
@@ -104,6 +114,10 @@ export class Store {
 
   update(changes: Partial<Pick<Store, 'enlarged' | 'showsReport' | 'notice'>>): void {
     Object.assign(this, changes);
+    const root = document.documentElement;
+    root.style.colorScheme = this.look.theme ?? '';
+    root.classList.toggle('large', this.look.isLarge);
+    this.layout = currentLayout(this.isInteractive);
     this.#redraw();
     this.screen.fit();
     this.#scheduleLink();
@@ -144,7 +158,7 @@ export class Store {
 
   #start(scene: Scene, uploads: File[], notice = ''): void {
     this.#stop('');
-    Object.assign(this, { scene, uploads, enlarged: undefined });
+    Object.assign(this, { scene, uploads, enlarged: undefined, recentPanels: scene.memory ? ['memory'] : [] });
     this.#stepOfFirstKey = Infinity;
     this.screen.clear();
     this.update({ notice, showsReport: true });
@@ -202,8 +216,10 @@ export class Store {
     if (message.kind !== 'view') return;
 
     const { view, output } = message;
+    const isNewCrash = view.ending?.crash && !this.view?.ending?.crash;
     this.view = view;
-    this.#redraw();
+    if (isNewCrash) this.bringForward('calls');
+    else this.#redraw();
     this.#scheduleLink();
     if (view.output.startsAfresh) this.screen.clear();
     await this.screen.write(output, view.output.startsAfresh || !this.isMoving);

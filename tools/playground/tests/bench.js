@@ -19,23 +19,23 @@ function secondsUnderNode(script) {
   return Number(stderr.match(/^seconds: +(\S+)/m)[1]);
 }
 
-/** From applying the arguments, so with the worker's start and the loading of the files. */
+/** From Run to the end. */
 async function secondsInPage(student, script) {
   const files = ['busybox', ...split(script)].map((word) => `${folder}/${word.replace('./', '')}`);
   await student.opens([...new Set(files.filter((path) => existsSync(path)))]);
   await student.seesState('paused');
   await student.page.getByRole('textbox', { name: 'Arguments' }).fill(`sh -c ${quote(script)}`);
-  const start = performance.now();
   await student.page.keyboard.press('Enter');
-  await student.page.evaluate(async () => {
+  return student.page.evaluate(async () => {
     const state = async (pattern) => {
       while (!pattern.test(document.querySelector('output').value)) await new Promise((go) => setTimeout(go, 5));
     };
     await state(/paused/);
+    const start = performance.now();
     dispatchEvent(new KeyboardEvent('keydown', { key: 'r' }));
     await state(/exited with status 0/);
+    return (performance.now() - start) / 1000;
   });
-  return (performance.now() - start) / 1000;
 }
 
 /** From each key to the page's new layout: the median and the 95th percentile, in milliseconds. */

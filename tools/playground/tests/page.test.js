@@ -200,6 +200,26 @@ test("bad files that are dropped get the command line's messages", async () => {
   await student.sees('Disassembly', 'syscall');
 });
 
+test('at every size, each panel can be reached without scrolling the page', async () => {
+  const page = await open('#example=heap');
+  await student.seesState('paused');
+  for (const [width, height, link] of [
+    [390, 800, ''],
+    [800, 600, ''],
+    [1920, 1080, ''],
+    [1280, 720, '&large=1'],
+  ]) {
+    await page.setViewportSize({ width, height });
+    await page.goto(`${browser.site}#example=heap${link}`);
+    await student.seesState('paused');
+    for (const name of ['Source', 'Disassembly', 'Terminal', 'Registers', 'Stack', 'Pages', 'Memory']) {
+      if (!(await student.panel(name).isVisible())) await student.press(name.toLowerCase());
+      const box = await student.panel(name).boundingBox();
+      assert.ok(box.x + box.width <= width && box.y + box.height <= height && box.height > 100, `${name} at ${width}`);
+    }
+  }
+});
+
 test('another site can embed it', async () => {
   const page = await open('licences.txt', { viewport: { width: 1024, height: 768 } });
   const link = `${browser.site.replace('127.0.0.1', 'localhost')}#example=heap&embed=1&panels=source,terminal,stack&step=end`;

@@ -4,6 +4,9 @@ import type { Disassembly } from '../protocol.ts';
 import type { Store } from '../store.ts';
 import { Panel, PlaceField } from './panel.tsx';
 
+// The rest are the same all over a file.
+const addressDigits = 6;
+
 function Rows({ store, code }: { store: Store; code: Disassembly }) {
   return code.rows.map(({ address, bytes, text, target, line, hasBreakpoint }, index) => {
     const [mnemonic, ...operands] = text.split(' ');
@@ -15,10 +18,11 @@ function Rows({ store, code }: { store: Store; code: Disassembly }) {
           class="gutter"
           tabIndex={-1}
           aria-label={`Breakpoint at ${address}`}
+          title={address}
           aria-pressed={hasBreakpoint}
           onClick={() => store.send({ verb: 'toggleBreakpoint', place: address })}
         >
-          {digits(address)}
+          {digits(address).slice(-addressDigits)}
         </button>
         <span class="bytes">{bytes}</span>
         <span class="mnemonic">{mnemonic} </span>

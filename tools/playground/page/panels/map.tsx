@@ -52,7 +52,7 @@ export function MapPanel({ store }: { store: Store }) {
     </div>
   );
   return (
-    <Panel store={store} name="map" title="Pages" footer={legend}>
+    <Panel store={store} name="pages" title="Pages" footer={legend}>
       {map?.mappings.map((mapping) => (
         <Region key={mapping.start} store={store} mapping={mapping} />
       ))}

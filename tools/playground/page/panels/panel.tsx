@@ -75,6 +75,7 @@ export function PlaceField({ label, go }: { label: string; go: (place: string) =
   const submit = (event: KeyboardEvent) => {
     if (event.key !== 'Enter' || !(event.target instanceof HTMLInputElement)) return;
     const place = event.target.value.trim();
+    event.target.closest('section')?.querySelector<HTMLElement>('.body')?.focus();
     if (place) go(/^\d[\da-f]*$/i.test(place) ? `0x${place}` : place);
   };
   return (

@@ -58,7 +58,7 @@ export function RegistersPanel({ store }: { store: Store }) {
           </span>
         ))}
       </div>
-      {rows(registers?.general)}
+      <div class="general">{rows(registers?.general)}</div>
       <div class="others">{rows(registers?.others)}</div>
     </Panel>
   );
