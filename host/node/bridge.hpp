@@ -28,7 +28,7 @@ class Argument {
   [[maybe_unused]] const u8* bytes_ = nullptr;
   [[maybe_unused]] u32 is_bytes_ = false;
 };
-static_assert(sizeof(Argument) == 16);
+static_assert(sizeof(void*) != 4 || sizeof(Argument) == 16);
 
 using Arguments = std::vector<Argument>;
 

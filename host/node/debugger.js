@@ -1,4 +1,5 @@
 // A debugger's socket and process. Node has those only with an event loop, so a worker runs one and we wait for it.
+/* global system */
 Object.assign(system, (() => {
   const threads = require('node:worker_threads');
 

@@ -1,4 +1,5 @@
 // What the host asks of Node. Paths are Buffers, so that names need not be UTF-8; flags are Linux's.
+/* exported system */
 const system = (() => {
   const fs = require('node:fs');
   const os = require('node:os');

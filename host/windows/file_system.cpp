@@ -45,7 +45,7 @@ std::optional<std::string> stand_in_link(Entry entry) {
 
 // Where a drive has no /dev of its own, this holds /dev/shm.
 Result<std::wstring> make_device_folder() {
-  const std::wstring folder = REX64_TRY(temporary_folder()) + L"rex64-dev";
+  std::wstring folder = REX64_TRY(temporary_folder()) + L"rex64-dev";
   for (const std::wstring& path : {folder, folder + L"\\shm"}) CreateDirectoryW(path.c_str(), nullptr);
   return folder;
 }

@@ -17,6 +17,7 @@ std::FILE* create_private_stream(const std::string& path) {
 
 // A console understands colours once it is asked to.
 bool shows_colours(std::FILE* stream) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the C library gives handles as numbers.
   const auto handle = reinterpret_cast<HANDLE>(_get_osfhandle(_fileno(stream)));
   DWORD mode = 0;
   return GetConsoleMode(handle, &mode) && SetConsoleMode(handle, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);

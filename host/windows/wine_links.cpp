@@ -32,7 +32,7 @@ Result<std::optional<std::string>> link_followed(nt::Name name, HANDLE file) {
   if (are_alike(as_reported(directory / name.name), as_reported(opened))) return Target();
   // A relative target stays right inside --root and --sysroot. There is none to another drive.
   const std::filesystem::path relative = opened.lexically_relative(directory);
-  const Target target = path_to_guest((relative.empty() ? opened : relative).native());
+  Target target = path_to_guest((relative.empty() ? opened : relative).native());
   if (!target) return Errno::enoent;
   return target;
 }

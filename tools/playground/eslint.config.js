@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import globals from 'globals';
 import ts from 'typescript-eslint';
 
 export default defineConfig(
@@ -23,6 +24,9 @@ export default defineConfig(
       ],
     },
   },
-  // The tests mix Node's globals with those of the page that they drive.
-  { files: ['tests/*.js'], rules: { 'no-undef': 'off' } },
+  // The tests hold code for the page too.
+  { files: ['**/tests/*.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  // Emscripten joins these into one script. The bridge has its macros, which are not JavaScript.
+  { files: ['host/node/*.js'], languageOptions: { sourceType: 'script', globals: globals.node } },
+  { ignores: ['host/node/bridge.js'] },
 );

@@ -14,7 +14,9 @@ const tokens = new RegExp(
     String.raw`^#\w+|\b(?:${keywords.replaceAll(' ', '|')})\b`,
   'gm',
 );
-const largestColoured = 1 << 20;
+// A program can name any of the files as its source, itself included.
+const largestSource = 4 * 2 ** 20;
+const longLine = /^(.{1000}).+/gm;
 
 function toLines(text: string): Piece[][] {
   const lines: Piece[][] = [[]];
@@ -25,7 +27,7 @@ function toLines(text: string): Piece[][] {
     });
   };
   let done = 0;
-  for (const match of text.length > largestColoured ? [] : text.matchAll(tokens)) {
+  for (const match of text.matchAll(tokens)) {
     add(text.slice(done, match.index), 'plain');
     add(match[0], match.groups?.comment ? 'comment' : match.groups?.string ? 'string' : 'keyword');
     done = match.index + match[0].length;
@@ -49,7 +51,8 @@ export class SourceFiles {
   linesOf(path: string): Piece[][] | undefined {
     const file = this.#files.get(fileName(path));
     if (!(file instanceof Uint8Array)) return file;
-    const lines = toLines(new TextDecoder().decode(file).replace(/\r\n?/g, '\n').trimEnd());
+    const text = new TextDecoder().decode(file.subarray(0, largestSource));
+    const lines = toLines(text.replace(/\r\n?/g, '\n').replace(longLine, '$1…').trimEnd());
     this.#files.set(fileName(path), lines);
     return lines;
   }
