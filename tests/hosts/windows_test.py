@@ -127,7 +127,7 @@ print(gets(fcntl.flock, fcntl.LOCK_SH), gets(fcntl.flock, fcntl.LOCK_EX))""")
         shutil.copy(BUSYBOX, root / "busybox")
         (root / "real/file").write_text("inside\n")
         (self.folder / "secret").write_text("secret\n")
-        links = {"alias": "real", "up": "..", "top": "/", "relative": "../secret", "absolute": self.folder / "secret"}
+        links = {"alias": "real", "up": "..", "top": "/", "relative": "../secret", "absolute": f"{self.folder}/secret"}
         for name, target in links.items():
             (root / name).symlink_to(target)
         script = f"""cat alias/file up/alias/file; readlink alias
