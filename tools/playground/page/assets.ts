@@ -13,7 +13,10 @@ async function fetchAsset(name: string, type = 'application/octet-stream'): Prom
 }
 
 export function compileEngine(): Promise<WebAssembly.Module> {
-  return WebAssembly.compileStreaming(fetchAsset('engine.wasm', 'application/wasm'));
+  return WebAssembly.compileStreaming(fetchAsset('engine.wasm', 'application/wasm')).catch((error: unknown) => {
+    if (!(error instanceof WebAssembly.CompileError)) throw error;
+    throw new Error(`this browser's WebAssembly is too old, or turned off: ${error.message}`);
+  });
 }
 
 export async function fetchFile(file: CatalogueFile): Promise<GuestFile> {

@@ -42,6 +42,8 @@ export function readLink(hash: string): { scene: Scene; look: Look; complaint: s
   const fields = new URLSearchParams(hash.replace(/^#/, ''));
   const field = (name: string) => fields.get(name) ?? '';
   const list = (name: string) => field(name).split(',').filter(Boolean);
+  // In an address, the plus of main+4 reads as a space.
+  const asPlace = (text: string) => text.trim().replace(/ (?=\d\w*$)/, '+');
   const isOn = (name: string) => fields.has(name) && !['0', 'false'].includes(field(name));
   const step = readStep(field('step'));
   const panels = panelNames.filter((name) => list('panels').includes(name));
@@ -51,8 +53,8 @@ export function readLink(hash: string): { scene: Scene; look: Look; complaint: s
       args: field('args'),
       input: field('input'),
       step,
-      breakpoints: [...new Set(list('break'))],
-      memory: field('memory') || undefined,
+      breakpoints: [...new Set(list('break').map(asPlace))],
+      memory: asPlace(field('memory')) || undefined,
     },
     look: {
       theme: (['light', 'dark'] as const).find((theme) => theme === field('theme')),

@@ -6,7 +6,7 @@ import { currentLayout } from './layout.ts';
 import { type Look, type PanelName, readLink, type Scene, writeLink } from './link.ts';
 import type { FromWorker, GuestFile, Launch, Motion, Request, ToWorker, View, ViewOptions } from './protocol.ts';
 import { Screen } from './screen.ts';
-import { SourceFiles } from './source-files.ts';
+import { fileName, SourceFiles } from './source-files.ts';
 
 // As engine/recording.hpp has it. Checking here saves reading a huge file.
 const largestUpload = 128 * 2 ** 20;
@@ -61,10 +61,19 @@ export class Store {
     this.#start({ ...readLink('').scene, example, args }, []);
   }
 
-  /** Arguments and input that were typed for an earlier upload stay, since this is often the same program rebuilt. */
   openFiles(files: File[]): void {
-    const { args, input } = this.uploads.length > 0 ? this.scene : readLink('').scene;
-    if (files.length > 0) this.#start({ ...readLink('').scene, args, input }, files);
+    const [first] = files;
+    if (!first) return;
+    const isOwn = this.uploads.length > 0;
+    if (isOwn && files.length === 1 && first.name === fileName(this.view?.thread?.source?.path ?? '')) {
+      // It is the source that the running program lacks.
+      this.uploads = [...this.uploads.filter(({ name }) => name !== first.name), first];
+      this.restart({ step: this.view?.step });
+    } else {
+      // Arguments and input stay for another upload, since that is often the same program rebuilt.
+      const { args, input } = isOwn ? this.scene : readLink('').scene;
+      this.#start({ ...readLink('').scene, args, input }, files);
+    }
   }
 
   restart(changes: Partial<Scene> = {}): void {

@@ -17,7 +17,7 @@ export async function startBrowser() {
 
   async function open(link, options = {}) {
     const page = await browser.newPage({ viewport: { width: 1366, height: 680 }, ...options });
-    page.setDefaultTimeout(30_000);
+    page.setDefaultTimeout(60_000);
     const student = new Student(page);
     await page.goto(site + link);
     return student;

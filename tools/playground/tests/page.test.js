@@ -77,6 +77,10 @@ test('a link restores a view, and the address follows the view', async () => {
   await student.sees('Terminal', 'Hello, dear class!');
   await student.seesState('exited with status 0');
   await student.sees('Disassembly', 'mov eax, ');
+  await page.goto(`${browser.site}#example=hello&break=main+4`);
+  await student.sees('Source', 'hello.c:8');
+  await student.press('Run');
+  await student.sees('Disassembly', 'main+4');
   await page.goto(`${browser.site}#example=nothing`);
   await page.getByText('there is no example "nothing"').waitFor();
 });
@@ -162,7 +166,9 @@ test('an endless loop leaves the page alive', async () => {
 
 test('input comes from its field or from the terminal', async () => {
   const page = await openLesson('echo');
-  await student.sees('Source', 'To see lessons.c, open it together with the program');
+  await student.sees('Source', 'To see lessons.c, drop it here');
+  await student.opens(['../../tests/playground/lessons.c']);
+  await student.sees('Source', 'int main(');
   await student.press('Run');
   await student.seesState('waiting');
   await student.types('née\n');

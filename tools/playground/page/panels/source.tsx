@@ -59,7 +59,7 @@ export function SourcePanel({ store }: { store: Store }) {
       anchor={`${name}:${place?.line ?? 0}`}
     >
       {place && lines && <Lines store={store} place={place} lines={lines} />}
-      {place && !lines && <p class="empty">To see {name}, open it together with the program.</p>}
+      {place && !lines && <p class="empty">To see {name}, drop it here.</p>}
       {thread && !place && (
         <p class="empty">This code has no source lines. Compile with -g, and open the sources with the program.</p>
       )}
