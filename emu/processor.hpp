@@ -33,6 +33,7 @@ struct Stop {
     fault,
   };
   Reason reason = Reason::budget;
+  bool is_resting = false;  // The run has ended early, after an instruction that took long.
   u64 retired = 0;
   Fault fault{};
 };
@@ -64,7 +65,8 @@ class Processor {
   ~Processor();
 
   // Retires exactly `budget` instructions, unless a syscall or a fault comes first. A repeated string instruction is
-  // one instruction; a very long one may pause with Reason::budget and fewer retired, so that the caller keeps control.
+  // one instruction. So that the caller keeps control, a long one ends the run with Reason::budget and fewer retired,
+  // and a very long one does so before it is done.
   // Throws std::bad_alloc (MemoryLimitReached is one) when memory runs out.
   Stop run(CpuState& cpu, AddressSpace& space, u64 budget);
 

@@ -115,8 +115,12 @@ u64 Kernel::advance(Task& task, u64 budget) {
   scheduler_.spend(stop.retired);
   switch (stop.reason) {
     case emu::Stop::Reason::budget:
-      // A long string instruction has paused.
-      if (stop.retired < granted && !is_pausing_) scheduler_.spend(Scheduler::turn_length);
+      if (stop.is_resting) {
+        // An observer can move a rest, so it must not change when a deterministic machine's timers go off.
+        options_.is_deterministic ? heed_outsiders(now()) : attend_to_outside();
+      } else if (stop.retired < granted && !is_pausing_) {
+        scheduler_.spend(Scheduler::turn_length);  // A long string instruction has paused.
+      }
       break;
     case emu::Stop::Reason::syscall:
       enter_call(task, Convention::x86_64);
@@ -180,10 +184,14 @@ void Kernel::run_call(Task& task) {
   if (is_check_due && !report_ && exceeds_memory_limit(*this)) reach_limit(Limit::memory);
 }
 
-void Kernel::attend_to_outside() {
+void Kernel::heed_outsiders(Nanoseconds time) {
   if (observer_) observer_->on_tick();
-  const Nanoseconds time = now();
   if ((time >= end_time_ || host_.is_out_of_time()) && !report_) reach_limit(Limit::time);
+  outside_signals_.forward(*this, time);
+}
+
+void Kernel::attend_to_outside() {
+  const Nanoseconds time = now();
   while (const auto alarm = scheduler_.take_due_alarm(time)) {
     if (alarm->timer) {
       expire_timer(*this, *find_process(alarm->owner), *alarm->timer, time);
@@ -191,7 +199,7 @@ void Kernel::attend_to_outside() {
       scheduler_.wake(*find_task(alarm->owner));
     }
   }
-  outside_signals_.forward(*this, time);
+  heed_outsiders(time);
   if (time >= next_poll_) {
     next_poll_ = time + poll_interval;
     poll_host(*this, 0);

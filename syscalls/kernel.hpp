@@ -102,6 +102,7 @@ class Kernel final : private emu::Surroundings {
   void switch_to(Task& task);
   void enter_call(Task& task, Convention convention);
   void run_call(Task& task);
+  void heed_outsiders(Nanoseconds time);  // The observer, the time limit and signals from the host.
   void attend_to_outside();
 
   host::Host& host_;

@@ -74,10 +74,11 @@ void Replica::play(const event::Run& run, const Goal& goal) {
   if (const u64 done = place_.position.done; done < run.retired) {
     const bool holds_goal = goal.position.entry == place_.position.entry;
     const u64 budget = std::min((holds_goal ? goal.position.done : run.retired) - done, goal.step - place_.step);
-    check(execute(running, budget) == budget || is_pausing_, place_);
+    const emu::Stop stop = execute(running, budget);
+    check(stop.retired == budget || stop.is_resting || is_pausing_, place_);
     if (place_.position.done < run.retired || holds_goal || has_attempt()) return;
   } else if (has_attempt()) {
-    check(execute(running, 1) == 0, place_);
+    check(execute(running, 1).retired == 0, place_);
     if (place_.has_told_breakpoint) return;
   }
   check(running.cpu.rip == run.rip && running.cpu.gpr[emu::rcx] == run.rcx, place_);
@@ -85,12 +86,12 @@ void Replica::play(const event::Run& run, const Goal& goal) {
   move_on();
 }
 
-u64 Replica::execute(ThreadState& running, u64 budget) {
+emu::Stop Replica::execute(ThreadState& running, u64 budget) {
   const emu::Stop stop = processor_.run(running.cpu, *state_->space(running.space).memory.space, budget);
   place_.position.done += stop.retired;
   place_.step += stop.retired;
   place_.has_told_breakpoint = is_pausing_ && mark_.kind == Mark::Kind::breakpoint;
-  return stop.retired;
+  return stop;
 }
 
 u64 Replica::next_sensed() {

@@ -55,7 +55,7 @@ class Replica final : emu::Surroundings, emu::ProcessorObserver {
 
   u64 next_sensed();
   Threads::value_type& thread(i32 tid);
-  u64 execute(ThreadState& running, u64 budget);
+  emu::Stop execute(ThreadState& running, u64 budget);
   void move_on();
   Mark mark_in_run(u64 retired, Mark::Kind kind) const;
 

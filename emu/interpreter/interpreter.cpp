@@ -201,6 +201,9 @@ const Record* Interpreter::perform_carefully(const Record& record) {
     case Flow::branch:
     case Flow::jump:
       return go_to(m.target());
+    case Flow::rest:
+      stop_.is_resting = true;
+      return stop(Stop::Reason::budget);
     case Flow::syscall:
       return stop(Stop::Reason::syscall);
     case Flow::legacy_syscall:

@@ -27,6 +27,7 @@ enum class Flow : u8 {
   legacy_syscall,
   trap,   // A fault that comes after its instruction.
   pause,  // A repeated string instruction has more to do.
+  rest,   // It is done, and has taken long.
 };
 
 template <class T>

@@ -43,6 +43,20 @@ TEST(Machine, StepsOneInstructionAtATime) {
   EXPECT_THROW(machine.registers(), Error);
 }
 
+TEST(Machine, ALoopOfLongStringInstructionsKeepsToItsTimeLimit) {
+  // 1: lea -0x400000(%rsp), %rdi; mov $COUNT, %ecx; REPEATED; jmp 1b
+  const auto loop_of = [](const std::string& count, const std::string& repeated) {
+    return "\x48\x8d\xbc\x24\x00\x00\xc0\xff\xb9"s + count + repeated + "\xeb\xef";
+  };
+  for (const auto& code : {loop_of("\0\0\x30\0"s, "\xf3\xaa"), loop_of("\0\x30\0\0"s, "\xf3\xae")}) {
+    for (const auto& deterministic : {std::optional<Determinism>(), std::optional(Determinism{})}) {
+      Machine machine = machine_for(code, {.deterministic = deterministic, .timeout = std::chrono::milliseconds(20)});
+      EXPECT_EQ(machine.run().limit, Limit::time);
+      EXPECT_LT(machine.statistics().instructions, 400'000U);  // Less than a thread's turn.
+    }
+  }
+}
+
 TEST(Machine, NativeCodeDoesNotFillWatchedBytesUnseen) {
   struct Counter : Observer {
     int count = 0;

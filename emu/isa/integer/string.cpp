@@ -6,6 +6,9 @@ namespace {
 
 // A repeated instruction pauses, as for an interrupt, after at most this many steps (of an element, or of a page).
 constexpr u32 max_steps = 1 << 14;
+// One that has done this much hands control back when it ends, or a loop of them could outlast any time limit.
+constexpr u64 long_in_pages = 16;
+constexpr u64 long_in_elements = 1024;
 
 // RSI, RDI and RCX, at the instruction's address size.
 template <class T>
@@ -144,11 +147,13 @@ void string_instruction(CarefulMachine& m, const Decoded& instruction) {
   constexpr bool goes_by_pages = std::is_same_v<Operation, MoveString> || std::is_same_v<Operation, StoreString>;
   // The pauses come at round counts, so that an observer's stops cannot move them, and a replay meets the same ones.
   const u64 pause_mask = traps ? 0 : max_steps * (goes_by_pages ? page_size / sizeof(T) : 1) - 1;
-  while (cursor.count() > 0) {
+  u64 steps = 0;
+  for (; cursor.count() > 0; ++steps) {
     cursor.count_off(Operation::step(m, cursor, ((cursor.count() - 1) & pause_mask) + 1));
-    if (Operation::compares && m.flags.zero() != (instruction.repeat == Repeat::while_equal)) return;
+    if (Operation::compares && m.flags.zero() != (instruction.repeat == Repeat::while_equal)) break;
     if (cursor.count() > 0 && (cursor.count() & pause_mask) == 0) return m.leave(Flow::pause);
   }
+  if (steps >= (goes_by_pages ? long_in_pages : long_in_elements)) m.leave(Flow::rest);
 }
 
 template <class Operation>
