@@ -14,5 +14,6 @@ set(CMAKE_CXX_COMPILER ${tools}/c++)
 set(CMAKE_AR ${tools}/ar)
 set(CMAKE_RANLIB ${tools}/ranlib)
 
-set(CMAKE_CXX_FLAGS_INIT -g0)
+# Unasked, zig adds debug information, and to code that is not optimised a sanitizer.
+set(CMAKE_CXX_FLAGS_INIT "-g0 -fno-sanitize=undefined")
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
