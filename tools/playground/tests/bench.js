@@ -2,6 +2,7 @@
 // It needs `scripts/cross wasm --build-only` and `scripts/build release workloads`.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { quote, split } from 'shlex';
 import { build, startBrowser } from './browser.js';
 
@@ -21,8 +22,8 @@ function secondsUnderNode(script) {
 
 /** From Run to the end. */
 async function secondsInPage(student, script) {
-  const files = ['busybox', ...split(script)].map((word) => `${folder}/${word.replace('./', '')}`);
-  await student.opens([...new Set(files.filter((path) => existsSync(path)))]);
+  const files = ['busybox', ...split(script)].map((word) => `${folder}/${word.replace(/^if=/, '')}`);
+  await student.opens([...new Set(files.map((path) => resolve(path)).filter((path) => existsSync(path)))]);
   await student.seesState('paused');
   await student.page.getByRole('textbox', { name: 'Arguments' }).fill(`sh -c ${quote(script)}`);
   await student.page.keyboard.press('Enter');
@@ -33,7 +34,8 @@ async function secondsInPage(student, script) {
     await state(/paused/);
     const start = performance.now();
     dispatchEvent(new KeyboardEvent('keydown', { key: 'r' }));
-    await state(/exited with status 0/);
+    await state(/exited|killed|limit/);
+    if (!document.querySelector('output').value.endsWith('status 0')) throw new Error('the workload failed');
     return (performance.now() - start) / 1000;
   });
 }
