@@ -1,7 +1,6 @@
 // The differential tester's command line. docs/instruction-set.md describes it.
-#include <fmt/format.h>
-
 #include <CLI/CLI.hpp>
+#include <cstdio>
 
 #include "tests/differential/tester.hpp"
 
@@ -52,6 +51,6 @@ int main(int argc, char** argv) try {
   }
   return 0;
 } catch (const std::exception& error) {
-  fmt::print(stderr, "differential: {}\n", error.what());
+  std::fprintf(stderr, "differential: %s\n", error.what());
   return 2;
 }
