@@ -10,6 +10,11 @@
 #include "host/windows/paths.hpp"
 #include "host/windows/text.hpp"
 
+// MinGW's headers for programs lack these two.
+using NtTransfer = NTSTATUS NTAPI(HANDLE file, HANDLE event, void* routine, void* context, IO_STATUS_BLOCK* io,
+                                  void* bytes, ULONG size, LARGE_INTEGER* offset, ULONG* key);
+extern "C" NtTransfer NtReadFile, NtWriteFile;  // NOLINT(readability-identifier-naming)
+
 namespace rex64::host::nt {
 namespace {
 
@@ -19,11 +24,21 @@ constexpr DWORD rename_ignoring_read_only = 0x40, do_not_reparse = 0x1000;
 
 constexpr u64 ntfs_magic = 0x5346544e;
 
-OVERLAPPED at(u64 offset) {
-  OVERLAPPED place{};
-  place.Offset = DWORD(offset);
-  place.OffsetHigh = DWORD(offset >> 32);
-  return place;
+// Given an offset, ReadFile and WriteFile ask for a notice of completion, which under Wine costs far more than the
+// rest.
+Result<u64> transfer_at(NtTransfer& call, HANDLE file, std::string_view bytes, u64 offset) {
+  constexpr auto at_end_of_file = NTSTATUS(0xc000'0011);
+  LARGE_INTEGER place{.QuadPart = i64(offset)};
+  IO_STATUS_BLOCK io{};
+  NTSTATUS status =
+      call(file, nullptr, nullptr, nullptr, &io, const_cast<char*>(bytes.data()), ULONG(bytes.size()), &place, nullptr);
+  if (status == NTSTATUS(STATUS_PENDING)) {  // An inherited handle may be asynchronous.
+    WaitForSingleObject(file, INFINITE);
+    status = io.Status;
+  }
+  if (status == at_end_of_file) return 0;
+  REX64_TRY(checked_status(status));
+  return io.Information;
 }
 
 Result<> give_name(HANDLE file, Name to, int kind, DWORD flags) {
@@ -73,18 +88,18 @@ Result<Opened> open(Name name, const Opening& opening) {
 }
 
 Result<u64> read(HANDLE file, std::span<char> bytes, std::optional<u64> offset) {
-  OVERLAPPED place = at(offset.value_or(0));
+  if (offset) return transfer_at(NtReadFile, file, {bytes.data(), bytes.size()}, *offset);
   DWORD size = 0;
-  if (ReadFile(file, bytes.data(), DWORD(bytes.size()), &size, offset ? &place : nullptr)) return size;
+  if (ReadFile(file, bytes.data(), DWORD(bytes.size()), &size, nullptr)) return size;
   const DWORD error = GetLastError();
   if (error == ERROR_HANDLE_EOF || error == ERROR_BROKEN_PIPE || error == ERROR_MORE_DATA) return size;
   return from_windows_error(error);
 }
 
 Result<u64> write(HANDLE file, std::string_view bytes, std::optional<u64> offset) {
-  OVERLAPPED place = at(offset.value_or(0));
+  if (offset) return transfer_at(NtWriteFile, file, bytes, *offset);
   DWORD size = 0;
-  REX64_TRY(checked(WriteFile(file, bytes.data(), DWORD(bytes.size()), &size, offset ? &place : nullptr)));
+  REX64_TRY(checked(WriteFile(file, bytes.data(), DWORD(bytes.size()), &size, nullptr)));
   return size;
 }
 
