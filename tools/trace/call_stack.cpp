@@ -7,8 +7,6 @@ namespace {
 
 using Entry = CallStack::Listener::Entry;
 
-constexpr u64 red_zone = 128;
-
 // mov %fs:0x28, REGISTER
 bool reads_canary(std::span<const u8> bytes) {
   return bytes.size() == 9 && bytes[0] == 0x64 && bytes[2] == 0x8b && bytes[4] == 0x25 && bytes[5] == 0x28;

@@ -20,6 +20,8 @@ using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 using i64 = std::int64_t;
 
+constexpr u64 red_zone = 128;  // Below rsp, and still the running function's.
+
 // The first eight bytes.
 inline u64 word_in(std::span<const u8> bytes) {
   u64 word = 0;

@@ -23,8 +23,6 @@ class CallLog final : trace::Format {
 
   // Makes the log reach from well before the driver's place to a little after it. The driver must be standing still.
   void cover_place(bool shows_libraries);
-  bool covers(u64 step) const { return tracer_ && range_.start <= step && step <= range_.end; }
-  u64 start() const { return range_.start; }
   const std::deque<Entry>& entries() const { return entries_; }
 
  private:

@@ -9,12 +9,12 @@ namespace rex64::playground {
 using trace::hex;
 using trace::i64;
 using trace::Names;
+using trace::red_zone;
 using trace::u32;
 using trace::u64;
 using trace::u8;
 using trace::word_size;
 
-constexpr u64 red_zone = 128;
 constexpr u64 page_size = 4096;
 
 }  // namespace rex64::playground
